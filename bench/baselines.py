@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from scipy import stats
 
-from fastpqa.labels import narrowest
+from fastpqa._data.columns import narrowest
 
 
 def make_labels(n_items, n_classes, spread=1, seed=0):

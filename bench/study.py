@@ -21,8 +21,8 @@ from matplotlib.figure import Figure
 
 import fastpqa
 from bench import baselines
-from fastpqa.null.options import MAX_TABLE_CLASSES
-from fastpqa.threads import count_workers
+from fastpqa._null.options import MAX_TABLE_CLASSES
+from fastpqa._support.threads import count_workers
 
 SAMPLERS = ("auto", "shuffle", "table")
 PEERS = ("plain_numba", "numpy_loop", "scipy_permutation_test")

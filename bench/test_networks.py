@@ -20,8 +20,8 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from fastpqa import networks
-from fastpqa.networks.convex import solve_admm, solve_low_rank
-from fastpqa.networks.selection import METHODS
+from fastpqa.networks._convex import solve_admm, solve_low_rank
+from fastpqa.networks._selection import METHODS
 from tests.networks.generators import erdos_renyi, neighbour_graph, planted
 
 DATA = Path(__file__).parents[2] / "shared" / "data"

@@ -1,22 +1,22 @@
 """Partition Quantitative Assessment: how grouped are class labels in a given order?"""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from fastpqa.assess import pqa
-from fastpqa.noise import NoiseCurve
-from fastpqa.null.distribution import null_distribution
+from fastpqa._assess.pqa import pqa
+from fastpqa._assess.result import PQAResult
+from fastpqa._null.distribution import null_distribution
+from fastpqa._statistics.noise import NoiseCurve
+from fastpqa._support.extras import on_first_use
+from fastpqa._support.version import __version__ as __version__
+from fastpqa.order._tree import Tree
 from fastpqa.order.linkage import linkage
-from fastpqa.order.tree import Tree
-from fastpqa.result import PQAResult
 
 if TYPE_CHECKING:
-    from fastpqa.comparison import compare
-    from fastpqa.io.files import read_tree
-    from fastpqa.simulation.run import simulate
-    from fastpqa.simulation.summary import power
+    from fastpqa._studies.comparison import compare
+    from fastpqa._studies.simulation.run import simulate
+    from fastpqa._studies.simulation.summary import power
+    from fastpqa.io._files import read_tree
 
-__version__ = "0.1.0"
 __all__ = [
     "NoiseCurve",
     "PQAResult",
@@ -30,23 +30,17 @@ __all__ = [
     "simulate",
 ]
 
-# These need more than NumPy and Numba, so they are imported on first use.
-_SUBPACKAGES = ("hybrid", "networks", "pl", "report", "tl")
-_MODULE_OF = {
-    "compare": "comparison",
-    "power": "simulation.summary",
-    "read_tree": "io.files",
-    "simulate": "simulation.run",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name in _SUBPACKAGES:
-        return importlib.import_module(f"fastpqa.{name}")
-    if name in _MODULE_OF:
-        return getattr(importlib.import_module(f"fastpqa.{_MODULE_OF[name]}"), name)
-    raise AttributeError(f"module 'fastpqa' has no attribute {name!r}")
+# These need more than NumPy and Numba.
+_MODULES = ("hybrid", "io", "networks", "order", "pl", "report", "tl")
+__getattr__ = on_first_use(
+    __name__,
+    _MODULES,
+    compare="_studies.comparison",
+    power="_studies.simulation.summary",
+    read_tree="io._files",
+    simulate="_studies.simulation.run",
+)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_SUBPACKAGES, "__version__"]
+    return [*__all__, *_MODULES, "__version__"]

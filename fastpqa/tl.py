@@ -1,30 +1,32 @@
 """PQA on an AnnData object, in the style of `scanpy.tl`."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
-import fastpqa
-from fastpqa.assess import assess, prepare
-from fastpqa.io.annotated import class_colors
-from fastpqa.io.request import find_column
-from fastpqa.items import encode_items, find_ordering
-from fastpqa.labels import warn_of_look_alikes
-from fastpqa.messages import check_count
-from fastpqa.null.options import MethodName, NullName, check_options
-from fastpqa.order.linkage import build_tree
-from fastpqa.result import PQAResult
-from fastpqa.seeding import RngLike
+from fastpqa._assess.pqa import assess_columns
+from fastpqa._assess.result import PQAResult
+from fastpqa._data.items import encode_items
+from fastpqa._null.options import MethodName, NullName, check_options
+from fastpqa._support.messages import check_count
+from fastpqa._support.seeding import RngLike
+from fastpqa._support.version import __version__
+from fastpqa.io._annotated import class_colors
+from fastpqa.io._request import find_column
+from fastpqa.order._ordering import Ordering, only_ordering
+
+if TYPE_CHECKING:
+    from anndata import AnnData
 
 # Of the entries in `.uns`. See docs/anndata.md.
 FORMAT_VERSION = 1
 
 
 def pqa(
-    adata: Any,
+    adata: "AnnData",
     groupby: str | Sequence[str],
     *,
     use_rep: str = "X_pca",
@@ -41,7 +43,7 @@ def pqa(
     method: MethodName = "auto",
     rng: RngLike = None,
     workers: int | None = None,
-) -> Any:
+) -> PQAResult | dict[str, PQAResult]:
     """Assess columns of `adata.obs`, and store the figures in `adata.uns[key_added][column]`.
 
     Returns the `PQAResult` or, for a list of columns, a dict of them. They share one tree.
@@ -73,23 +75,13 @@ def pqa(
         "units": units,
         "method": method,
     }
-    if sort_by is None and tree is None:
-        for name in names:
-            with _blaming(name):
-                prepare(items[name], options)
+    ordering = only_ordering(sort_by=key, tree=tree)
+    if ordering.value is None:
         params |= {"use_rep": use_rep, "n_pcs": n_pcs, "linkage": linkage, "metric": metric}
-        tree = build_tree(_embedding(adata, use_rep, n_pcs), linkage, metric, options.seed, workers)
-        obs_names = None  # They may repeat, and the rows are known to match.
-    else:
-        obs_names = None if tree is None else adata.obs_names
-    ordering = find_ordering(obs_names, adata.n_obs, sort_by=key, tree=tree)
-
-    results, nulls = {}, dict[bytes, Any]()
-    for name, column in columns.items():
-        with _blaming(name):
-            result = assess(items[name].in_order(ordering), options, nulls)
-        warn_of_look_alikes(result.classes)
-        colors = class_colors(column, adata.uns.get(f"{column.name}_colors", ()))
+        ordering = Ordering("cluster", _embedding(adata, use_rep, n_pcs), linkage, metric)
+    results = {}
+    for name, result in zip(items, assess_columns(items, ordering, options), strict=True):
+        colors = class_colors(columns[name], adata.uns.get(f"{columns[name].name}_colors", ()))
         results[name] = dataclasses.replace(result, colors=colors)
     # A slash would start a nested group in the file.
     entries = {name.replace("/", "|"): _entry(x, name, params) for name, x in results.items()}
@@ -97,7 +89,7 @@ def pqa(
     return results[groupby] if isinstance(groupby, str) else results
 
 
-def _check_store(adata: Any, key: str) -> None:
+def _check_store(adata: "AnnData", key: str) -> None:
     if not hasattr(adata, "uns"):
         raise TypeError(f"adata must be an AnnData object, not {type(adata).__name__}.")
     if adata.is_view and adata.isbacked:
@@ -106,23 +98,13 @@ def _check_store(adata: Any, key: str) -> None:
         raise ValueError(f"key_added must be a new name in uns, or that of a dict, not {key!r}.")
 
 
-@contextmanager
-def _blaming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"In the column {name!r}: {error}") from None
-
-
-def _column(adata: Any, name: str) -> Any:
+def _column(adata: "AnnData", name: str) -> pd.Series:
     if not isinstance(name, str):
         raise TypeError(f"Give columns of obs by name, not as {type(name).__name__}.")
     return adata.obs.iloc[:, find_column(name, list(map(str, adata.obs.columns)), "obs column")]
 
 
-def _embedding(adata: Any, use_rep: str, n_pcs: int | None) -> Any:
-    import pandas as pd
-
+def _embedding(adata: "AnnData", use_rep: str, n_pcs: int | None) -> Any:
     keys = [*adata.obsm, "X"]
     key = keys[find_column(use_rep, keys, "embedding")]
     data = adata.X[:] if key == "X" else adata.obsm[key]
@@ -142,7 +124,7 @@ def _entry(result: PQAResult, groupby: str, params: dict[str, Any]) -> dict[str,
         "score_interval": np.array(result.score_interval or (np.nan, np.nan)),
         "null_distribution": result.null_distribution.copy(),
         "params": {name: value for name, value in params.items() if value is not None},
-        "version": fastpqa.__version__,
+        "version": __version__,
         "format_version": FORMAT_VERSION,
     }
     return {name: value for name, value in entry.items() if value is not None}

@@ -7,12 +7,13 @@ from typing import Any
 
 import click
 
-import fastpqa
-from fastpqa.cli.communities import communities
-from fastpqa.cli.compare import compare
-from fastpqa.cli.printing import tell
-from fastpqa.cli.score import score
-from fastpqa.cli.simulate import simulate
+from fastpqa._support.messages import Unclear
+from fastpqa._support.version import __version__
+from fastpqa.cli._communities import communities
+from fastpqa.cli._compare import compare
+from fastpqa.cli._printing import tell
+from fastpqa.cli._score import score
+from fastpqa.cli._simulate import simulate
 
 
 class _Commands(click.Group):
@@ -26,6 +27,9 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
             except BrokenPipeError:
                 raise  # click exits quietly, as `| head` expects.
+            except Unclear as error:
+                tell("Error: " + error.worded(lambda setting: "--" + setting.replace("_", "-")))
+                ctx.exit(2)
             except (ValueError, TypeError, OSError, ModuleNotFoundError, MemoryError) as error:
                 tell(f"Error: {str(error) or 'There is not enough memory.'}")
                 ctx.exit(2)
@@ -39,7 +43,7 @@ class _Commands(click.Group):
     commands=[score, compare, simulate, communities],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
-@click.version_option(fastpqa.__version__, prog_name="fastpqa")
+@click.version_option(__version__, prog_name="fastpqa")
 def main() -> None:
     """Partition Quantitative Assessment: how grouped are class labels in a given order?"""
 

@@ -1,1 +1,5 @@
-"""Read labels, orders, trees, matrices and graphs from files, and write files safely."""
+"""Read files. Each format has a module, which returns data or raises the cause."""
+
+from fastpqa._support.extras import on_first_use
+
+__getattr__ = on_first_use(__name__, ["graphs"])

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import compress, product
@@ -14,15 +14,15 @@ import numpy as np
 import pandas as pd
 from scipy.io import mmread
 
-from fastpqa.extras import require
-from fastpqa.io import delimited, excel
-from fastpqa.io.cells import is_number, is_number_or_gap, tidy
-from fastpqa.io.files import reading
-from fastpqa.io.layout import NO_DELIMITER, Layout, find_layout
-from fastpqa.io.request import MISSING, Request, plain
-from fastpqa.io.text import read_text, suffix_of
-from fastpqa.messages import examples
-from fastpqa.networks.graph import Graph, as_graph, from_edges
+from fastpqa._data.graph import Graph, GraphLike, from_edges, to_graph
+from fastpqa._support.extras import require
+from fastpqa._support.messages import Unclear, examples
+from fastpqa.io import _annotated, _delimited, _excel
+from fastpqa.io._cells import is_number, is_number_or_gap, tidy
+from fastpqa.io._files import reading
+from fastpqa.io._layout import NO_DELIMITER, Layout, find_layout
+from fastpqa.io._request import MISSING, Request, plain
+from fastpqa.io._text import read_text, suffix_of
 
 # By preference: "source" often names a database.
 _END_TITLES = [
@@ -47,25 +47,41 @@ _NOT_SQUARE = (
 )
 
 
-def read_graph(path: str | os.PathLike[str], *, header: bool | None = None) -> Graph:
+def read_graph(
+    path: str | os.PathLike[str],
+    *,
+    header: bool | None = None,
+    attributes: Sequence[str] | None = None,
+) -> Graph:
     """Read a .gml, .graphml, .mtx or .h5ad file. Any other is taken for a list of edges.
 
     `header` says whether such a list starts with column names, where that cannot be told.
+    `attributes` names the columns of AnnData's `obs` to read, by default all of them.
     """
     path = Path(path)
     suffix = suffix_of(path)
     with reading(path):
         if suffix in _OTHER_FORMATS:
             raise ValueError("This format is not read. Save the graph as GraphML or as edges.")
-        if suffix == ".h5ad":
-            return _read_neighbours(path)
-        text = excel.sheet_as_text(path, Request()) if suffix in excel.SUFFIXES else read_text(path)
+        if suffix in _annotated.SUFFIXES:
+            columns = _annotated.column_names(path) if attributes is None else attributes
+            request = Request(columns, with_names=True)
+            graph = to_graph(_annotated.read_pairwise(path, "connectivities"))
+            return replace(graph, nodes=_annotated.read_columns(path, request))
+        text = (
+            _excel.sheet_as_text(path, Request()) if suffix in _excel.SUFFIXES else read_text(path)
+        )
         if suffix == ".mtx" or text.startswith("%%MatrixMarket"):
-            graph = as_graph(mmread(io.StringIO(text.strip() + "\n"), spmatrix=False))
+            graph = to_graph(mmread(io.StringIO(text.strip() + "\n"), spmatrix=False))
             return replace(graph, nodes=graph.nodes.set_axis(graph.nodes.index + 1))
         if suffix in (".gml", ".graphml"):
-            return _named(as_graph(_parse_with_networkx(text, suffix)))
+            return _named(to_graph(_parse_with_networkx(text, suffix)))
         return _read_table(text, header)
+
+
+def as_graph(graph: GraphLike) -> Graph:
+    """Reduce a matrix, a NetworkX or igraph graph, or a file to a simple undirected graph."""
+    return read_graph(graph) if isinstance(graph, str | os.PathLike) else to_graph(graph)
 
 
 def _parse_with_networkx(text: str, suffix: str) -> Any:
@@ -87,17 +103,6 @@ def _named(graph: Graph) -> Graph:
     return graph
 
 
-def _read_neighbours(path: Path) -> Graph:
-    anndata = require("anndata", extra="anndata")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Old files warn of their encodings.
-        data = anndata.read_h5ad(path, backed="r")
-    data.file.close()
-    if "connectivities" not in data.obsp:
-        raise ValueError("There is no obsp['connectivities']. Run scanpy.pp.neighbors first.")
-    return replace(as_graph(data.obsp["connectivities"]), nodes=data.obs)
-
-
 def _read_table(text: str, header: bool | None) -> Graph:
     had_weights = "{'weight'" in text
     text = _NETWORKX_DATA.sub("", text) if "{" in text else text
@@ -106,10 +111,10 @@ def _read_table(text: str, header: bool | None) -> Graph:
         raise ValueError("A list of edges needs a line for each edge, and at least two lines.")
     layout = find_layout(text, [title for pair in _END_TITLES for title in pair])
     if _is_square(layout, text):
-        matrix = delimited.read_matrix(text)
+        matrix = _delimited.read_matrix(text)
         if len(matrix) != len(matrix.columns):
             raise ValueError(_NOT_SQUARE)
-        return as_graph(matrix)
+        return to_graph(matrix)
     titled = [] if header is False else _titled_ends(layout)
     cells, fields = (_parse(layout), titled) if titled else _parse_untitled(text, layout, header)
     first_rows = cells.head(_SAMPLE_ROWS)
@@ -144,7 +149,7 @@ def _is_square(layout: Layout, text: str) -> bool:
 
 def _parse(layout: Layout) -> pd.DataFrame:
     fields = list(range(len(layout.header)))
-    return delimited.parse(layout, fields, dtype=object, na_filter=False)
+    return _delimited.parse(layout, fields, dtype=object, na_filter=False)
 
 
 def _parse_untitled(
@@ -183,9 +188,10 @@ def _starts_with_header(cells: pd.DataFrame) -> bool:
     recurs = any(rest[field].str.strip().isin(first[:2]).any() for field in rest.columns[:2])
     if recurs or any(map(is_number, first)):
         return False
-    raise ValueError(
+    raise Unclear(
         f"The first line, {examples(first[:2])}, may be a header or an edge. Title the columns "
-        "source and target, or give --header or --no-header (in Python, header= of read_graph)."
+        "source and target.",
+        header="Or, to say whether there is a header",
     )
 
 

@@ -1,10 +1,11 @@
 """Find the communities of a graph, choose how many there are, and compare graphs."""
 
-from fastpqa.networks.d_measure import dissimilarity, dissimilarity_matrix
-from fastpqa.networks.graph import Graph, as_graph
-from fastpqa.networks.result import Communities
-from fastpqa.networks.scores import aic, bic, description_length, log_likelihood, modularity
-from fastpqa.networks.selection import communities, select
+from fastpqa._data.graph import Graph
+from fastpqa.io.graphs import as_graph
+from fastpqa.networks._d_measure import dissimilarity, dissimilarity_matrix
+from fastpqa.networks._result import Communities
+from fastpqa.networks._scores import aic, bic, description_length, log_likelihood, modularity
+from fastpqa.networks._selection import communities, select
 
 __all__ = [
     "Communities",

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from fastpqa.names import names_of
-from fastpqa.order.tree import LinkageMatrix, Tree, as_tree
-from fastpqa.seeding import RngLike, derive_seed, resolve_seed
-from fastpqa.threads import check_workers, count_workers
-from fastpqa.ward.distances import count_items, sort_distances
-from fastpqa.ward.rows import sort_rows
-from fastpqa.ward.table import Table, as_table, check_finite, check_memory
-from fastpqa.ward.tree import ward_tree
+from fastpqa._data.names import names_of
+from fastpqa._support.seeding import RngLike, derive_seed, resolve_seed
+from fastpqa._support.threads import check_workers, count_workers
+from fastpqa.order._tree import LinkageMatrix
+from fastpqa.order._ward.distances import count_items, sort_distances
+from fastpqa.order._ward.rows import sort_rows
+from fastpqa.order._ward.table import Table, as_table, check_finite, check_memory
+from fastpqa.order._ward.tree import ward_tree
 
 METHODS = ("ward", "ward-approx", "single", "complete", "average", "weighted", "centroid", "median")
 _EUCLIDEAN_METHODS = ("ward", "ward-approx", "centroid", "median")
@@ -66,11 +66,6 @@ def linkage(
     result = matrix.view(LinkageMatrix)
     result.names, result.method = names_of(X) if hasattr(X, "columns") else None, method
     return result
-
-
-def build_tree(data: Any, method: str, metric: str, seed: int, workers: int | None) -> Tree:
-    """`linkage` as a `Tree`, with positional arguments for `run_tasks`."""
-    return as_tree(linkage(data, method, metric=metric, rng=seed, workers=workers))
 
 
 def expected_seconds(n_items: int, n_dimensions: int, workers: int | None = None) -> float:

@@ -1,15 +1,24 @@
 """Plots of results. Each draws on `ax`, or on a new figure, and returns the Axes."""
 
-from fastpqa.extras import require
+from fastpqa._support.extras import require
 
 require("matplotlib", extra="plot")
 
-from fastpqa.pl.chance import noise_curve, null_distribution  # noqa: E402
-from fastpqa.pl.classes import by_class, mixing  # noqa: E402
-from fastpqa.pl.comparison import ranking  # noqa: E402
-from fastpqa.pl.overview import summary  # noqa: E402
-from fastpqa.pl.simulation import grid, grid_summary  # noqa: E402
-from fastpqa.pl.strips import strip  # noqa: E402
+from fastpqa.pl._chance import (
+    noise_curve,
+    null_distribution,
+)
+from fastpqa.pl._classes import (
+    by_class,
+    mixing,
+)
+from fastpqa.pl._comparison import ranking
+from fastpqa.pl._overview import summary
+from fastpqa.pl._simulation import (
+    grid,
+    grid_summary,
+)
+from fastpqa.pl._strips import strip
 
 __all__ = [
     "by_class",

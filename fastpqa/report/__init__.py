@@ -1,9 +1,9 @@
 """One self-contained HTML page for a result."""
 
-from fastpqa.extras import require
+from fastpqa._support.extras import require
 
 require("jinja2", extra="plot")
 
-from fastpqa.report.page import write  # noqa: E402
+from fastpqa.report._page import write
 
 __all__ = ["write"]

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import fastpqa
-from fastpqa.cli import inputs
+from fastpqa.order import _ordering
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -57,9 +57,9 @@ def test_tables_keep_labels_as_text(run):
 
 
 def test_a_long_exact_run_is_announced(run, monkeypatch):
-    monkeypatch.setattr(inputs, "expected_seconds", lambda *size: 1800)
+    monkeypatch.setattr(_ordering, "expected_seconds", lambda *size: 1800)
     arguments = "score", "t.csv", "--labels", "type", "--cluster", "points.npy"
-    assert "about 30 min. --linkage ward-approx" in run(*arguments).stderr
+    assert "about 30 min. The linkage ward-approx" in run(*arguments).stderr
     output = run(*arguments, "--linkage", "ward-approx", "--format", "json")
     assert (json.loads(output.stdout)["linkage"], output.stderr) == ("ward-approx", "")
 

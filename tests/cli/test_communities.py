@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import fastpqa
-from fastpqa.cli.communities import communities
-from fastpqa.networks.convex import SOLVERS
-from fastpqa.networks.scores import CRITERIA
-from fastpqa.networks.selection import METHODS
+from fastpqa.cli._communities import communities
+from fastpqa.networks._convex import SOLVERS
+from fastpqa.networks._scores import CRITERIA
+from fastpqa.networks._selection import METHODS
 
 
 @pytest.fixture

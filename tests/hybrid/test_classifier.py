@@ -14,7 +14,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from fastpqa.hybrid import HybridClassifier, blocks
+from fastpqa.hybrid import HybridClassifier
+from fastpqa.hybrid import _blocks as blocks
 
 X, Y = load_iris(return_X_y=True)
 both_modes = pytest.mark.parametrize("mode", ["recommended", "paper"])

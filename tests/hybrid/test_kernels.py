@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 
-from fastpqa.hybrid.kernels import descend, evaluate
+from fastpqa.hybrid._kernels import descend, evaluate
 
 both_networks = pytest.mark.parametrize("sigmoid", [True, False], ids=["sigmoid", "relu"])
 

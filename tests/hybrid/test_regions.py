@@ -3,7 +3,7 @@ import pytest
 from numpy.linalg import norm
 from numpy.testing import assert_array_equal
 
-from fastpqa.hybrid.regions import Places, find_mixed, locate
+from fastpqa.hybrid._regions import Places, find_mixed, locate
 
 
 def naive_place(x, centroids, width, ball):

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import fastpqa
-from fastpqa.io import annotated
-from fastpqa.io.request import Request
+from fastpqa.io import _annotated as annotated
+from fastpqa.io._request import Request
 
 RNG = np.random.default_rng(0)
 CODES, POINTS = RNG.integers(-1, 3, size=40).astype(np.int8), RNG.normal(size=(40, 3))

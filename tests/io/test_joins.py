@@ -100,7 +100,7 @@ def test_extra_rows_in_the_metadata_are_left_out(rho):
         (POINTS[1:].reindex(NAMES).to_csv(na_rep="NA"), "AAAC-0"),
         (pd.DataFrame({"a": "1,200", "b": 950}, NAMES).to_csv(), "decimals or thousands"),
         (POINTS.assign(kind="T").to_csv(), "Column 'kind' should hold numbers"),
-        (POINTS[:9].to_csv(index=False), "has 9 rows"),
+        (POINTS[:9].to_csv(index=False), "9 items in the matrix"),
     ],
 )
 def test_matrices_that_do_not_join(rho, text, message):

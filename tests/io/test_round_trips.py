@@ -12,9 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastpqa.io import delimited, lists
-from fastpqa.io.newick import read_newick
-from fastpqa.io.request import Request
+from fastpqa.io import _delimited as delimited
+from fastpqa.io import _lists as lists
+from fastpqa.io._newick import read_newick
+from fastpqa.io._request import Request
 
 WORDS = st.text("aé1 ,;|\t\"'():[]", max_size=5).map(lambda text: f"w{text}w")
 QUOTINGS = st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastpqa
-from fastpqa.io.newick import read_newick
+from fastpqa.io._newick import read_newick
 
 
 @pytest.mark.parametrize(

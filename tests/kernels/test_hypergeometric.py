@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fastpqa.kernels.hypergeometric import enqueue, new_queue, settle
-from fastpqa.kernels.random import open_stream
+from fastpqa._kernels.hypergeometric import enqueue, new_queue, settle
+from fastpqa._kernels.random import open_stream
 
 
 @numba.njit

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fastpqa.kernels.arrange import shuffle_groups
+from fastpqa._kernels.arrange import shuffle_groups
 
 
 def shuffled(length, seed, index=0):

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from fastpqa import networks
-from fastpqa.networks import d_measure
+from fastpqa.networks import _d_measure as d_measure
 from tests.networks import oracles
 from tests.networks.generators import erdos_renyi, small_graph
 

@@ -11,7 +11,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import fastpqa
 from fastpqa import networks
-from fastpqa.networks import convex, greedy, spectral
+from fastpqa.networks import _convex as convex
+from fastpqa.networks import _greedy as greedy
+from fastpqa.networks import _spectral as spectral
 from tests.networks import oracles
 from tests.networks.generators import planted, small_graph
 

@@ -4,10 +4,10 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from fastpqa import networks
-from fastpqa.networks.block_model import BlockModel
-from fastpqa.networks.coarse_kernels import follow_merges
-from fastpqa.networks.merge_kernels import merge_blocks
-from fastpqa.networks.splitting import compact
+from fastpqa.networks._block_model import BlockModel
+from fastpqa.networks._coarse_kernels import follow_merges
+from fastpqa.networks._merge_kernels import merge_blocks
+from fastpqa.networks._splitting import compact
 from tests.networks import oracles
 from tests.networks.generators import erdos_renyi, neighbour_graph, planted, small_graph
 

@@ -43,7 +43,11 @@ def test_labels_are_matched_by_name(name):
 
 @pytest.mark.parametrize(
     ("labels", "message"),
-    [([0, 1], "2 labels for 34 nodes"), ([0] * 33 + [None], "33"), ({0: "a"}, "needs a label")],
+    [
+        ([0, 1], "34 items in the graph and 2 in the labels"),
+        ([0] * 33 + [None], "33"),
+        ({0: "a"}, "needs a label"),
+    ],
 )
 def test_bad_labels(karate, labels, message):
     with pytest.raises(ValueError, match=message):

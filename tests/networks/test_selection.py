@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import adjusted_rand_score
 
 from fastpqa import networks
-from fastpqa.networks.selection import METHODS
+from fastpqa.networks._selection import METHODS
 from tests.networks.generators import planted, small_graph
 
 

@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 
 import fastpqa
-from fastpqa.items import encode_items
-from fastpqa.null.distribution import draw
-from fastpqa.null.models import choose_model
-from fastpqa.null.options import Options
+from fastpqa._data.items import encode_items
+from fastpqa._data.neighbours import Layout
+from fastpqa._data.sample import Sample
+from fastpqa._null.distribution import draw
+from fastpqa._null.models import choose_model
+from fastpqa._null.options import Options
 from tests import naive
 
 # labels, strata, units
@@ -32,7 +34,7 @@ def enumerate_case(labels, strata, units):
 
 def model_of(case, options):
     items = encode_items(*(None if column is None else list(column) for column in case))
-    return choose_model(items.arrange(0), options)
+    return choose_model(Sample(items, Layout(slice(None)), 0), options)
 
 
 @pytest.mark.parametrize("null", ["renumber", "paper"])
@@ -132,7 +134,7 @@ def test_units_clear_a_made_up_condition(shared_data):
         ({"units": list("ststuu")}, "single label.*'s', 't'.*as strata"),
         ({"units": list("ssttuu"), "strata": list("xyxxxx")}, "single stratum"),
         ({"units": list("ssttuu"), "strata": list("xxyyzz")}, "units without strata"),
-        ({"strata": list("stst")}, "strata has 4 values, but there are 6 labels"),
+        ({"strata": list("stst")}, "6 items in the labels and 4 in strata"),
         ({"strata": [1, 2, 1, 2, None, 2]}, "no value for 1 labelled item"),
         ({"strata": list("ststst"), "method": "table"}, "cannot respect strata"),
     ],

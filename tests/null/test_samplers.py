@@ -3,12 +3,12 @@ import pytest
 from scipy import stats
 
 import fastpqa
-from fastpqa.kernels import lanes
-from fastpqa.kernels.piles import draw_by_piles, urn_length
-from fastpqa.kernels.table import draw_by_table
-from fastpqa.null.distribution import draw
-from fastpqa.null.options import Options
-from fastpqa.null.samplers import choose_sampler, copy_sampler
+from fastpqa._kernels import lanes
+from fastpqa._kernels.piles import draw_by_piles, urn_length
+from fastpqa._kernels.table import draw_by_table
+from fastpqa._null.distribution import draw
+from fastpqa._null.options import Options
+from fastpqa._null.samplers import choose_sampler, copy_sampler
 from tests import naive
 
 SMALL = [(2, 2), (2, 3, 4), (1, 6, 1), (1, 1, 2, 1, 2), (7, 5), (3, 1, 3, 2), (1, 12, 2)]

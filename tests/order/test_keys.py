@@ -7,7 +7,8 @@ import polars as pl
 import pytest
 
 import fastpqa
-from fastpqa.order.keys import order_by_key
+from fastpqa._data.names import Roll
+from fastpqa.order._keys import order_by_key
 from tests import naive
 
 LABELS = list("BABACC")
@@ -57,7 +58,7 @@ def test_ties_do_not_leak_the_row_order(container, null):
     ],
 )
 def test_every_tie_break_is_equally_likely(key, orders):
-    positions, ties = order_by_key(key, None, len(key))[:2]
+    positions, ties = order_by_key(key, Roll("labels", len(key)))
     draws = np.array([ties.redraw(positions.astype(np.uint8), 0, i) for i in range(2000)])
     assert naive.chi_square_pvalue(draws, [list(map(int, x)) for x in orders]) > 1e-3
 
@@ -86,7 +87,7 @@ def test_workers_change_nothing():
 
 
 def test_bad_keys():
-    with pytest.raises(ValueError, match="sort_by has 2 values, but there are 6 labels"):
+    with pytest.raises(ValueError, match="6 items in the labels and 2 in sort_by"):
         fastpqa.pqa(LABELS, sort_by=[1, 2])
     with pytest.raises(ValueError, match="no finite value"):
         fastpqa.pqa(LABELS, sort_by=[np.nan] * 6)

@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import AgglomerativeClustering
 
 import fastpqa
-from fastpqa.io.newick import read_newick
+from fastpqa.io._newick import read_newick
 from tests import naive
 
 RNG = np.random.default_rng(0)
@@ -115,7 +115,7 @@ def test_named_leaves_pick_their_labels():
         (X, "tree=fastpqa.linkage"),
         (X[:59, :4], "not a valid linkage"),
         (MATRIX + 1, "not a valid linkage"),
-        (hierarchy.linkage(X[:9]), "9 leaves, but there are 60 labels"),
+        (hierarchy.linkage(X[:9]), "9 items in the tree and 60 in the labels"),
     ],
 )
 def test_bad_trees(tree, message):

@@ -4,7 +4,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 import fastpqa
-from fastpqa.pl.dendrogram import branches
+from fastpqa.pl._dendrogram import branches
 
 
 def as_set(lines):

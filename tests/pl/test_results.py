@@ -9,7 +9,7 @@ import pytest
 
 import fastpqa
 from fastpqa import pl
-from fastpqa.pl.export import render
+from fastpqa.pl._export import render
 
 PLOTS = [pl.strip, pl.null_distribution, pl.noise_curve, pl.by_class, pl.mixing]
 HOSTILE = ["<script>", "$x^$", "_hidden", "[red]", "=1+1", r"\$a$", "细胞", "Ελλάδα"]

@@ -7,7 +7,7 @@ from scipy.cluster import hierarchy
 
 import fastpqa
 from fastpqa import pl
-from fastpqa.pl.colors import PALETTE
+from fastpqa.pl._colors import PALETTE
 
 
 def key(ax):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fastpqa
-from fastpqa.report.reading import reading, standouts, verdict
+from fastpqa.report._reading import reading, standouts, verdict
 
 BLOCKS = np.arange(600) // 100
 

@@ -1,0 +1,1 @@
+"""One assessment: the call, its result and its wording."""

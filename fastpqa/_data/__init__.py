@@ -1,0 +1,1 @@
+"""Users' data as the types that the rest works on."""

@@ -1,0 +1,40 @@
+"""Low-level operations that Numba does not offer. All work on every processor."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic as _intrinsic
+
+from fastpqa._kernels.jit import kernel
+
+CACHE_LINE = 64
+
+# Callers do not pass the typing context, which a type checker cannot know.
+intrinsic: Any = _intrinsic
+
+
+@intrinsic
+def popcount(typing_context: Any, word: Any) -> Any:
+    """The number of set bits in a 64-bit word."""
+    return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def rarely(typing_context: Any, condition: Any) -> Any:
+    """`condition`, with a hint that moves the code it guards out of the hot loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bit = cgutils.false_bit.type
+        function_type = cgutils.ir.FunctionType(bit, [bit, bit])
+        expect = builder.module.declare_intrinsic("llvm.expect", [bit], function_type)
+        return builder.call(expect, [args[0], cgutils.false_bit])
+
+    return types.boolean(types.boolean), generate
+
+
+@kernel
+def aligned(array: np.ndarray) -> np.ndarray:
+    """`array` from its first cache line on. Vectors that straddle two lines take twice as long."""
+    return array[-np.int64(array.ctypes.data) % CACHE_LINE // array.itemsize :]

@@ -1,0 +1,208 @@
+"""Serial correlation and joins of a vector that arrives piece by piece.
+
+A *class* is any index below k. Its *code* is its rank by first appearance, from 0; rho does not
+change when every code is shifted. A *join* is a pair of neighbours of one class.
+
+Every total is a sum of squares of integers, so nothing cancels: totals are exact up to 2**53
+and lose only the last digits beyond that.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastpqa._kernels.intrinsics import rarely
+from fastpqa._kernels.jit import helper, inline, kernel
+
+# Items handled at a time. The buffers stay in the L1 cache, and a chunk's squared steps fit in
+# 64 bits for up to 1.3e8 classes.
+CHUNK = 1024
+# With up to this many codes, they fit in 32 bits.
+_FEW_CODES = 2048
+UNSEEN = -1
+
+SEEN, FIRST, LAST, JOINS, SQUARED_STEPS = range(5)
+
+
+class Tally(NamedTuple):
+    totals: np.ndarray  # float64, indexed by the names above
+    code_of: np.ndarray  # int32 (k,), UNSEEN for a class that has not appeared
+    buffer: np.ndarray  # room for CHUNK codes of any width
+
+
+@kernel
+def new_tally(n_classes: int) -> Tally:
+    return Tally(np.empty(5), np.empty(n_classes, np.int32), np.empty(CHUNK, np.int32))
+
+
+@helper
+def restart(tally: Tally, renumber: bool) -> None:
+    """Begin a new vector. Without `renumber`, each class is its own code."""
+    totals, code_of, _ = tally
+    for a in range(code_of.size):
+        code_of[a] = UNSEEN if renumber else a
+    totals[SEEN] = 0 if renumber else code_of.size
+    totals[FIRST] = totals[LAST] = UNSEEN
+    totals[JOINS] = totals[SQUARED_STEPS] = 0
+
+
+@inline
+def add_pairs(totals: np.ndarray, left: int, right: int, count: int) -> None:
+    """Count `count` neighbours with these two codes."""
+    step = float(left - right)
+    totals[SQUARED_STEPS] += count * step * step
+    totals[JOINS] += count * (left == right)
+
+
+@inline
+def append_ends(totals: np.ndarray, first: int, last: int) -> None:
+    """Attach a piece with these end codes. The caller adds the pairs inside it."""
+    if totals[FIRST] == UNSEEN:
+        totals[FIRST] = first
+    else:
+        add_pairs(totals, int(totals[LAST]), first, 1)
+    totals[LAST] = last
+
+
+@helper
+def append_codes(totals: np.ndarray, codes: np.ndarray) -> None:
+    """Attach a non-empty piece that is numbered already."""
+    append_ends(totals, np.int64(codes[0]), np.int64(codes[-1]))
+    for start in range(0, codes.size - 1, CHUNK):
+        chunk = codes[start : start + CHUNK + 1]
+        if totals[SEEN] <= _FEW_CODES:
+            _add_steps(totals, chunk, np.int16, np.uint32)
+        else:
+            _add_steps(totals, chunk, np.int32, np.uint64)
+
+
+@inline
+def _add_steps(totals: np.ndarray, chunk: np.ndarray, narrow: type, wide: type) -> None:
+    """The narrower the types, the more items fit a vector."""
+    squares, joins = wide(0), narrow(0)
+    for i in range(chunk.size - 1):
+        step = narrow(narrow(chunk[i + 1]) - narrow(chunk[i]))
+        squares = wide(squares + wide(step * step))
+        joins = narrow(joins + (step == 0))
+    totals[SQUARED_STEPS] += squares
+    totals[JOINS] += joins
+
+
+@helper
+def append_classes(tally: Tally, classes: np.ndarray, slots: np.ndarray | None) -> None:
+    """Number and attach the piece `classes[slots]`, or `classes` if `slots` is None."""
+    totals, code_of, buffer = tally.totals, tally.code_of, tally.buffer.view(classes.dtype)
+    length = classes.size if slots is None else slots.size
+    seen = int(totals[SEEN])
+    many_new = code_of.size - seen > min(length, CHUNK) // 16
+    for start in range(0, length, CHUNK):
+        codes = buffer[: min(CHUNK, length - start)]
+        before = seen
+        if many_new:
+            seen = _number_without_branches(classes, slots, start, code_of, seen, codes)
+        else:
+            seen = _number(classes, slots, start, code_of, seen, codes)
+        many_new = seen - before > CHUNK // 16
+        totals[SEEN] = seen
+        append_codes(totals, codes)
+
+
+@inline
+def _class_at(classes: np.ndarray, slots: np.ndarray | None, position: int) -> np.uint64:
+    if slots is None:
+        return np.uint64(classes[np.uint64(position)])
+    return np.uint64(classes[slots[np.uint64(position)]])
+
+
+@helper
+def _number(
+    classes: np.ndarray,
+    slots: np.ndarray | None,
+    start: int,
+    code_of: np.ndarray,
+    seen: int,
+    codes: np.ndarray,
+) -> int:
+    for i in range(codes.size):
+        a = _class_at(classes, slots, start + i)
+        code = code_of[a]
+        if rarely(code < 0):
+            code = code_of[a] = np.int32(seen)
+            seen += 1
+        codes[i] = code
+    return seen
+
+
+@helper
+def _number_without_branches(
+    classes: np.ndarray,
+    slots: np.ndarray | None,
+    start: int,
+    code_of: np.ndarray,
+    seen: int,
+    codes: np.ndarray,
+) -> int:
+    """As `_number`, for stretches where new classes come too often to be predicted."""
+    for i in range(codes.size):
+        a = _class_at(classes, slots, start + i)
+        code = code_of[a]
+        codes[i] = code_of[a] = min(np.uint32(code), np.uint32(seen))
+        seen += code < 0
+    return seen
+
+
+def _spread(code_of: np.ndarray, sizes: np.ndarray) -> tuple[int, int, int, float]:
+    """The length, the integer nearest the mean code, and the sum and sum of squares about it."""
+    length = total = 0
+    for a in range(sizes.size):
+        length += sizes[a]
+        total += sizes[a] * np.int64(code_of[a])
+    centre = (total + length // 2) // length
+    squares = 0.0
+    for a in range(sizes.size):
+        squares += sizes[a] * float(code_of[a] - centre) ** 2
+    return length, centre, total - centre * length, squares
+
+
+_spread = helper(_spread, fastmath={"reassoc"})
+
+
+@helper
+def correlation(tally: Tally, sizes: np.ndarray) -> float:
+    """Rho of the finished vector, whose classes have these sizes."""
+    totals = tally.totals
+    length, centre, total, squares = _spread(tally.code_of, sizes)
+    first, last = totals[FIRST] - centre, totals[LAST] - centre
+    return rho_of_sums(length, total, squares, first, last, totals[SQUARED_STEPS])
+
+
+@inline
+def rho_of_sums(
+    length: int, total: float, squares: float, first: float, last: float, squared_steps: float
+) -> float:
+    """The codes should be measured from the integer nearest their mean, so that little cancels."""
+    head, tail = total - last, total - first
+    products = squares - (first * first + last * last + squared_steps) / 2
+    covariance = products - head * tail / (length - 1)
+    head_variance = squares - last * last - head * head / (length - 1)
+    tail_variance = squares - first * first - tail * tail / (length - 1)
+    variances = head_variance * tail_variance
+    # Permuting whole units can leave one item in a class of two, and so a constant slice.
+    return covariance / np.sqrt(variances) if variances > 0 else 0.0
+
+
+@helper
+def perfect_correlation(tally: Tally, sizes: np.ndarray) -> float:
+    """Rho of the finished vector once it is sorted by code. The tally is spent."""
+    totals = tally.totals
+    totals[FIRST], totals[LAST], totals[SQUARED_STEPS] = 0, sizes.size - 1, sizes.size - 1
+    return correlation(tally, sizes)
+
+
+@kernel
+def measure(codes: np.ndarray, sizes: np.ndarray) -> tuple[float, float, float]:
+    """Rho, joins and the perfect correlation of numbered `codes`."""
+    tally = new_tally(sizes.size)
+    restart(tally, False)
+    append_codes(tally.totals, codes)
+    return correlation(tally, sizes), tally.totals[JOINS], perfect_correlation(tally, sizes)

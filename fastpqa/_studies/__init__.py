@@ -1,0 +1,1 @@
+"""Many assessments in one table."""

@@ -1,0 +1,112 @@
+"""The rows of one design. A row depends only on its own settings and the seed."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fastpqa._kernels.planting import mixing_ends
+from fastpqa._null.options import Options
+from fastpqa._null.samplers import choose_sampler
+from fastpqa._statistics import noise
+from fastpqa._statistics.estimate import Chance, Estimate, Number, noise_of_contiguity
+from fastpqa._studies.simulation.grid import Design, Level
+from fastpqa._support.seeding import derive_seed
+
+# The columns of format 1. They are the simulation's own, so that a new figure of `pqa` cannot
+# stop an old run from resuming.
+_COLUMNS: dict[str, Callable[[Estimate, Estimate], Number]] = {
+    "score": lambda rho, joins: rho.score,
+    "zscore": lambda rho, joins: rho.zscore,
+    "pvalue": lambda rho, joins: rho.chance.pvalue,
+    "contiguity": lambda rho, joins: joins.score,
+    "contiguity_zscore": lambda rho, joins: joins.zscore,
+    "contiguity_pvalue": lambda rho, joins: joins.chance.pvalue,
+    "contiguity_noise": lambda rho, joins: noise_of_contiguity(joins.score),
+    "serial_correlation": lambda rho, joins: rho.observed,
+    "perfect_correlation": lambda rho, joins: rho.perfect,
+    "null_mean": lambda rho, joins: rho.chance.mean,
+    "null_sd": lambda rho, joins: rho.chance.sd,
+    "estimated_noise": lambda rho, joins: noise.at_the_ends(rho),
+}
+ROW = np.dtype([(name, float) for name in _COLUMNS])
+
+
+def as_rows(rho: Estimate, joins: Estimate) -> np.ndarray:
+    """Rows whose `estimated_noise` is infinite where it takes the curve to tell."""
+    rows = np.empty(len(rho.observed), ROW)
+    for name, value_of in _COLUMNS.items():
+        rows[name] = value_of(rho, joins)
+    return rows
+
+
+def seed_of_design(design: Design, seed: int) -> int:
+    return derive_seed(seed, f"{design.n_items} {design.n_classes} {design.imbalance}")
+
+
+def seed_of_level(level: Level) -> int:
+    return derive_seed(0, f"{level.mixing} {level.noise}")
+
+
+def has_one_null(design: Design, options: Options) -> bool:
+    """The paper's null depends on which class has which code, unless all have one size."""
+    return options.renumber or (design.imbalance == 1 and design.n_items % design.n_classes == 0)
+
+
+class Study:
+    """A design with its null and noise curve, each drawn when first needed."""
+
+    def __init__(self, design: Design, options: Options) -> None:
+        self.design, self.sizes = design, design.sizes()
+        self.options = options._replace(seed=seed_of_design(design, options.seed))
+        self._draws = np.empty((0, 2))
+        self._heights = np.empty(0)
+
+    def rows(self, level: Level, first: int, count: int) -> np.ndarray:
+        """The repeats from `first` on."""
+        sizes, options = self.sizes, self.options
+        is_shared = has_one_null(self.design, options)
+        code_of = np.empty((0 if is_shared else count, sizes.size), np.int32)
+        observed = np.empty((count, 1, 3))
+        ends = mixing_ends(sizes, level.mixing == "neighbours")
+        planter = noise.planting_sampler(sizes, ends, np.array([level.noise]), code_of, first)
+        planter.fill(observed, True, options.seed ^ seed_of_level(level), first, options.workers)
+        if is_shared:
+            if not self._draws.size:
+                self._draws = self._draw_null(sizes)
+            return self.read_noise(self._judge(observed[:, 0], self._draws))
+        numbered, rows = np.empty(code_of.shape, np.int64), np.empty(count, ROW)
+        np.put_along_axis(numbered, code_of, sizes, axis=1)
+        kinds, kind_of = np.unique(numbered, axis=0, return_inverse=True)
+        for kind, row_sizes in enumerate(kinds):
+            chosen = kind_of == kind
+            rows[chosen] = self._judge(observed[chosen, 0], self._draw_null(row_sizes))
+        return self.read_noise(rows)
+
+    def read_noise(self, rows: np.ndarray) -> np.ndarray:
+        """Finish the `estimated_noise` of these rows in place."""
+        if (between := np.isinf(rows["estimated_noise"])).any():
+            names = "serial_correlation", "perfect_correlation", "null_mean"
+            height = noise.height_of(*(rows[name][between] for name in names))
+            rows["estimated_noise"][between] = noise.read_share(self._curve(), height)
+        return rows
+
+    def _curve(self) -> np.ndarray:
+        if not self._heights.size:
+            cost = choose_sampler(self.sizes, self.options).cost
+            self._heights = noise.mean_heights(self.sizes, self.options, cost)
+        return self._heights
+
+    def _draw_null(self, sizes: np.ndarray) -> np.ndarray:
+        options, draws = self.options, np.empty((self.options.n_resamples, 2))
+        choose_sampler(sizes, options).fill(
+            draws, options.renumber, options.seed, 0, options.workers
+        )
+        return draws
+
+    def _judge(self, observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
+        (rho, joins, perfect), (n, k, *_) = observed.T, self.design
+        chance, expected = Chance.of_draws(rho, draws[:, 0]), self.sizes @ (self.sizes - 1) / n
+        return as_rows(
+            Estimate(rho, perfect, chance.mean, chance, is_from_zero=True),
+            Estimate(joins, n - k, expected, Chance.of_draws(joins, draws[:, 1])),
+        )

@@ -1,0 +1,115 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from fastpqa._null.options import METHODS, NULLS, check_options
+from fastpqa._support.extras import require
+
+PATH = click.Path(path_type=Path, allow_dash=True)
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: reduce(lambda x, decorate: decorate(x), reversed(decorators), command)
+
+
+seed = click.option("--seed", "rng", type=int, help="Repeat a run. By default, one is drawn.")
+workers = click.option("--workers", type=int, help="Threads. By default, one for each core.")
+output_format = click.option(
+    "--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text"
+)
+plot = click.option("--plot", type=PATH, help="Write a figure: .png, .pdf or .svg.")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+
+# They arrive under the names of the library's arguments.
+null = _together(
+    click.option("--resamples", "n_resamples", default=1000, help="The number of shuffles."),
+    click.option(
+        "--null",
+        type=click.Choice(NULLS),
+        default="renumber",
+        help="'paper' reproduces published figures, but makes random labels look grouped.",
+    ),
+    click.option("--method", type=click.Choice(METHODS), default="auto", help="The sampler."),
+    seed,
+    workers,
+)
+
+restrictions = _together(
+    click.option("--strata", metavar="COLUMN", help="Shuffle only within these groups."),
+    click.option("--units", metavar="COLUMN", help="Permute labels among these whole samples."),
+)
+
+table_file = _together(
+    click.option(
+        "--names",
+        "names_column",
+        metavar="COLUMN",
+        help="The item names, to join files by. By default, the row names or the first column.",
+    ),
+    click.option("--sheet", help="The sheet of a workbook."),
+    click.option(
+        "--missing",
+        multiple=True,
+        metavar="TEXT",
+        help="A cell that means no value. Repeat it for more. Replaces: empty, NA, NaN.",
+    ),
+)
+
+
+def once(ctx: click.Context, param: click.Parameter, given: tuple) -> Any:
+    """For an option with `multiple=True`, since click would keep only its last value."""
+    if len(given) > 1:
+        raise click.BadParameter("Give it once. `fastpqa compare` takes several.")
+    return given[0] if given else None
+
+
+def check_clustering(is_asked: bool) -> None:
+    source = click.get_current_context().get_parameter_source
+    if not is_asked and {source("linkage"), source("metric")} != {ParameterSource.DEFAULT}:
+        raise click.UsageError(
+            "--linkage and --metric need --cluster, the data to build a tree of."
+        )
+
+
+def orderings(multiple: bool) -> Callable[[Any], Any]:
+    def option(*names: str, **settings: Any) -> Callable[[Any], Any]:
+        return click.option(*names, multiple=True, callback=None if multiple else once, **settings)
+
+    return _together(
+        option("--sort-by", metavar="COLUMN", help="Order by this column. Ties are random."),
+        option("--order", type=PATH, help="A file that lists item names, or positions."),
+        option("--tree", type=PATH, help="Newick, .cdt/.gtr/.atr or a SciPy linkage matrix."),
+        option(
+            "--cluster",
+            metavar="FILE_OR_OBSM_KEY",
+            help="Build a tree from this matrix, which has a row for each item.",
+        ),
+        option(
+            "--linkage",
+            default=["ward"],
+            help="For --cluster: ward, ward-approx (for millions of items), or one of SciPy's.",
+        ),
+        click.option(
+            "--metric", default="euclidean", help="For --cluster: one of SciPy's, or precomputed."
+        ),
+    )
+
+
+def take_null_settings(given: dict[str, Any]) -> dict[str, Any]:
+    """Remove the `null` options from `given`, and return them checked and with a definite seed."""
+    settings = {x: given.pop(x) for x in ("n_resamples", "null", "method", "rng", "workers")}
+    return settings | {"rng": check_options(**settings).seed}
+
+
+def connect(address: str | None) -> AbstractContextManager[Any]:
+    """A client of the Dask scheduler at `address`, or None."""
+    return (
+        nullcontext() if address is None else require("distributed", extra="dask").Client(address)
+    )

@@ -1,0 +1,90 @@
+"""`fastpqa simulate`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fastpqa._support.messages import examples
+from fastpqa._support.output import check_outputs
+from fastpqa.cli import _figures, _options
+from fastpqa.cli._printing import print_table, tell
+
+_RANGE = re.compile(r"(\d{1,10})(?:\.\.|:)(\d{1,10})")
+_LONGEST_RANGE = 1_000_000
+
+
+def _numbers(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> Any:
+    if param.name == "sizes" and len(given) > 1:
+        raise click.BadParameter("Give it once: a run has one list of sizes.")
+    values: list[float] = []
+    for word in (word.strip() for text in given for word in text.split(",")):
+        if span := _RANGE.fullmatch(word):
+            whole = range(int(span[1]), int(span[2]) + 1)
+            if not 1 <= len(whole) <= _LONGEST_RANGE:
+                raise click.BadParameter(f"{word} must rise, by less than {_LONGEST_RANGE:,}.")
+            values += whole
+        elif re.fullmatch(r"0\d+", word):
+            raise click.BadParameter("Commas separate values. Write 1000, not 1,000.")
+        else:
+            values.append(click.FLOAT(word, param, ctx))
+    return values or None
+
+
+def _list_option(*names: str, **settings: Any) -> Any:
+    return click.option(*names, multiple=True, metavar="LIST", callback=_numbers, **settings)
+
+
+@click.command(short_help="Score generated vectors over a grid of settings.")
+@_list_option("--items", "n_items", help="The lengths of the vectors.")
+@_list_option("--classes", "n_classes", help="The numbers of classes.")
+@_list_option("--imbalance", default=["1"], help="The largest class over the smallest.")
+@_list_option("--sizes", help="The size of each class, in place of the three options above.")
+@_list_option("--noise", default=["0,0.25,0.5,0.75,1"], help="The shares of items to shuffle.")
+@click.option(
+    "--mixing",
+    multiple=True,
+    type=click.Choice(["anywhere", "neighbours"]),
+    default=["anywhere"],
+    help="Where the shuffled items may go.",
+)
+@click.option("--repeats", "n_repeats", default=100, help="Vectors for each cell.")
+@_options.null
+@_options.scheduler
+@click.option("--out", type=_options.PATH, help="Write every row to this CSV file, or resume it.")
+@click.option("--rows", is_flag=True, help="Print every row in place of the summary.")
+@click.option(
+    "--alpha",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    default=0.05,
+    help="The level of the tests in the summary.",
+)
+@_options.output_format
+@_options.plot
+def simulate(
+    scheduler: str | None,
+    rows: bool,
+    alpha: float,
+    output_format: str,
+    plot: Path | None,
+    **settings: Any,
+) -> None:
+    """Plant noise in sorted vectors, score them, and print the power of each grid cell.
+
+    A LIST is one number, or several with commas between them. 4..100 is every whole number from
+    4 to 100. Noise 1 gives random vectors, and so the false-positive rate.
+    """
+    from fastpqa._studies.simulation import run, summary
+
+    _figures.check(plot)
+    check_outputs([plot, settings["out"]], [])
+    with _options.connect(scheduler) as client:
+        table = run.simulate(executor=client, **settings)
+    print_table(table if rows else summary.power(table, alpha), output_format)
+    for name, option in ("n_items", "--items"), ("n_classes", "--classes"):
+        if unused := sorted(set(map(int, settings[name] or ())) - set(table[name].unique())):
+            tell(f"Left out: {option} {examples(unused)}, with which no cell can be scored.")
+    tell(f"seed {table.attrs['seed']}")
+    if plot is not None:
+        _figures.plot_grid(plot, table, alpha)

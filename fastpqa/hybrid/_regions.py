@@ -1,0 +1,77 @@
+"""Where points lie among the centroids, and where k-means cannot be trusted."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastpqa.hybrid._blocks import row_blocks
+from fastpqa.hybrid._kernels import measure_two_nearest
+
+_TOLERATED_ERROR = 0.02
+_ENOUGH_POINTS = 1 / _TOLERATED_ERROR
+
+
+class Places(NamedTuple):
+    """Each point's region, as an index into a square table over the clusters.
+
+    Region [p, q] is cluster p's border with cluster q, and region [p, p] is its core.
+    """
+
+    cluster: np.ndarray
+    neighbour: np.ndarray
+
+    @property
+    def on_border(self) -> np.ndarray:
+        return self.cluster != self.neighbour
+
+
+def locate(points: np.ndarray, centroids: np.ndarray, *, width: float, ball: bool) -> Places:
+    """Borders are slabs along the boundary of two clusters, or balls midway between them."""
+    centroids = np.ascontiguousarray(centroids, points.dtype)
+    pairs = np.empty((len(points), 2), np.intp)
+    squares = np.empty((len(points), 3))
+    # |x-c|^2 falls as x.c - c.c/2 rises. Centring keeps that precise far from the origin.
+    centre = centroids.mean(axis=0)
+    offsets = centroids - centre
+    handicaps = (offsets * (centre + offsets / 2)).sum(axis=1)
+    for block in row_blocks(len(points), centroids.size):
+        closeness = points[block] @ offsets.T
+        closeness -= handicaps
+        measure_two_nearest(points[block], centroids, closeness, pairs[block], squares[block])
+    nearest, second = pairs.T
+    to_nearest, to_second, between = squares.T
+    if ball:
+        # Apollonius' theorem gives the distance to the midpoint from these three.
+        on_border = 2 * (to_nearest + to_second) - between <= width**2 * between
+    else:
+        on_border = to_second - to_nearest <= width * between
+    return Places(nearest, np.where(on_border, second, nearest))
+
+
+def find_mixed(places: Places, codes: np.ndarray, majority: np.ndarray) -> np.ndarray:
+    """The table of regions where labelling by each cluster's `majority` class goes wrong."""
+    wrong = majority[places.cluster] != codes
+
+    def total(weights: np.ndarray | None = None) -> np.ndarray:
+        table = tabulate(places.cluster, places.neighbour, len(majority), weights)
+        return table + table.T - np.diag(table.diagonal())  # A border's two sides count as one.
+
+    errors, sizes = total(wrong), total()
+    impure = errors > _TOLERATED_ERROR * sizes
+    # Borders with too few points to show their error rate are also judged a cluster at a time.
+    thin = (sizes < _ENOUGH_POINTS) & ~np.eye(len(majority), dtype=bool)
+    pooled = errors.sum(axis=1, where=thin) > _TOLERATED_ERROR * sizes.sum(axis=1, where=thin)
+    impure |= thin & pooled[:, np.newaxis]
+    # A rare class can vanish into a region that still looks pure.
+    lost_recall = total(wrong / np.bincount(codes)[codes])
+    mixed = impure | (lost_recall > _TOLERATED_ERROR)
+    # A cluster is mixed throughout if its core is, or if no clear point bears out its label.
+    vouched = np.bincount(places.cluster[~mixed[places] & ~wrong], minlength=len(majority)) > 0
+    return mixed | (mixed.diagonal() | ~vouched)[:, np.newaxis]
+
+
+def tabulate(
+    rows: np.ndarray, columns: np.ndarray, size: int, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """The square table of how often each row meets each column, or of their summed weights."""
+    return np.bincount(rows * size + columns, weights, size * size).reshape(size, size)

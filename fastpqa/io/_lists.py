@@ -1,0 +1,136 @@
+"""Files with one value a line: labels, or an order."""
+
+import csv
+import re
+
+import numpy as np
+import pandas as pd
+
+from fastpqa._support.messages import Unclear, counted, examples
+from fastpqa.io import _delimited
+from fastpqa.io._cells import as_labels, is_number, is_number_or_gap, tidy
+from fastpqa.io._layout import NO_DELIMITER, Layout, find_layout, is_one_column
+from fastpqa.io._request import Request, no_column_chosen, plain
+
+_HEADER_WORDS = re.compile(
+    r"x|v1|(cell|sample|item|gene)?[ ._]?"
+    r"(label|class|type|cluster|group|category|annotation|order|name|id|barcode|index|position)(e?s)?"
+    r"|cells?|samples?|items?|genes?"
+)
+# In a shorter list, or one with more such classes, a class of one item on top is no surprise.
+_LONG_LIST, _FEW_SINGLES = 20, 0.1
+
+
+def read_labels(text: str, request: Request) -> pd.Series:
+    if not request.no_header and not is_one_column(text):
+        question = no_column_chosen(find_layout(text).header)
+        raise Unclear(question.cause, **question.mends, no_header="If those are not column names")
+    layout = Layout(NO_DELIMITER, [""], text.strip(), [])
+    lines = _delimited.parse(
+        layout,
+        [0],
+        dtype=object,
+        na_filter=False,
+        skip_blank_lines=False,
+        quoting=csv.QUOTE_NONE,
+    )[0]
+    lines = lines.astype("category").map(_unquoted, na_action="ignore")  # Once for each label.
+    if not request.no_header and _starts_with_header(lines):
+        lines = lines.iloc[1:].reset_index(drop=True)
+    return as_labels(lines, request.missing)
+
+
+def _unquoted(line: str) -> str:
+    """Not left to pandas, which would join the lines that follow a stray quote."""
+    line = tidy(line)
+    is_quoted = len(line) > 1 and line[0] == line[-1] == '"'
+    return tidy(line[1:-1].replace('""', '"')) if is_quoted else line
+
+
+def _starts_with_header(lines: pd.Series) -> bool:
+    counts, first = lines.value_counts(sort=False).to_dict(), lines.iloc[0]
+    if counts.pop(first) > 1 or not counts:
+        return False
+    are_numbers = all(map(is_number_or_gap, counts))
+    if is_number_or_gap(first):
+        return first == "0" and not any(map(is_number, counts))  # pandas' name for a lone column
+    if are_numbers or (len(first) > 1 and _is_header_word(first)):
+        return True
+    if len(lines) > _LONG_LIST and list(counts.values()).count(1) < _FEW_SINGLES * len(lines):
+        raise Unclear(
+            f"The first line, {first!r}, occurs only once.",
+            labels="If it is a header or a title, to name the header",
+            no_header="If it is a label",
+        )
+    return False
+
+
+def _is_header_word(cell: str) -> bool:
+    return bool(_HEADER_WORDS.fullmatch(plain(cell)))
+
+
+def read_entries(text: str) -> list[str]:
+    """What an order file lists, with its header if it has one."""
+    if re.fullmatch(r"[ \n]*+\d[-+\d.eE\s,;]*+", text):  # R's write() puts five on a line.
+        entries = text.replace(",", " ").replace(";", " ").split()
+    elif "\n" not in text.strip():
+        raise ValueError("The file has just one line. Give each item a line of its own.")
+    elif is_one_column(text):
+        entries = list(map(_unquoted if '"' in text else tidy, text.split("\n")))
+    else:
+        layout = find_layout(text, ["x"])  # R's name for a lone column, which spaces may set off
+        field = _field_of_order(layout)
+        cells = _delimited.parse(layout, [field], dtype=object, na_filter=False)[field]
+        entries = [layout.header[field], *map(tidy, cells.tolist())]
+    return list(filter(None, entries))
+
+
+def _field_of_order(layout: Layout) -> int:
+    """The first field that says more than the number of its row."""
+    field = int(len(layout.header) > 1 and layout.counts_rows(0))
+    for other, title in enumerate(layout.header):
+        cells = layout.column(other)
+        if other == 0 or (other == field and not layout.header[0]):
+            continue
+        is_rank = other == field or plain(title) in ("order", "rank", "position")
+        if is_rank and all(map(str.isdecimal, cells)) and cells != sorted(cells, key=int):
+            raise Unclear(
+                f"The order could be that of the rows, or that in column {title!r}. List the "
+                "items alone.",
+                sort_by="Or, with their ranks beside the labels",
+            )
+    return field
+
+
+def as_order(entries: list[str], names: pd.Index) -> np.ndarray | pd.Index:
+    """0-based positions, or item names."""
+    n_items, has_names = len(names), not isinstance(names, pd.RangeIndex)
+    known = names.astype(str) if has_names and names.dtype.kind != "O" else names
+
+    def is_known(entry: str) -> bool:
+        return has_names and bool((known == entry).any())
+
+    if entries:
+        first, is_spare = entries[0], len(entries) == n_items + 1
+        is_header = is_spare or _is_header_word(first)
+        # "0" is how pandas names a lone column.
+        if (is_spare and first == "0") or (is_header and not (is_number(first) or is_known(first))):
+            entries = entries[1:]
+    if not entries:
+        raise ValueError("The file lists no items.")
+    order = pd.Index(entries, dtype=object)
+    try:
+        numbers = np.array(entries, float)
+    except ValueError:
+        return order
+    positions = numbers - (numbers.min() == 1 and numbers.max() == n_items)
+    if not is_known(entries[0]) or (rows := known.get_indexer_for(order)).min() < 0:
+        return positions
+    is_whole = np.array_equal(np.sort(positions), np.arange(n_items))
+    if is_whole and not np.array_equal(rows, positions):
+        raise Unclear(
+            f"The {counted(len(entries), 'number')} ({examples(entries)}) could be positions or "
+            "item names, and those give different orders. Sort the table by name.",
+            sort_by="Or, with the order in one of its columns",
+        )
+    return order
