@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 MAX_EDGES = 2**30 - 1  # Both directions of every edge are counted in 32 bits.
 # A `Graph`, an adjacency matrix, a NetworkX or igraph graph or, where files are read, a path.
@@ -16,7 +15,7 @@ GraphLike: TypeAlias = Any
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """A simple undirected graph. Every function of `fastpqa.networks` takes one as it is."""
+    """A simple undirected graph. Every function that takes a graph takes one as it is."""
 
     indptr: np.ndarray
     """Node i's neighbours are `indices[indptr[i]:indptr[i + 1]]`."""
@@ -25,6 +24,8 @@ class Graph:
     """The nodes' attributes, indexed by their names."""
     notes: tuple[str, ...] = ()
     """How the input was changed to make it simple."""
+    weights: np.ndarray | None = None
+    """Beside `indices`, unless all are alike. Repeats add up, and the larger direction holds."""
 
     def __repr__(self) -> str:
         return f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges)"
@@ -58,14 +59,16 @@ class Graph:
     @cached_property
     def components(self) -> np.ndarray:
         """Each node's component. On a symmetric matrix, the strong search saves a transpose."""
+        from scipy.sparse.csgraph import connected_components
+
         return connected_components(self.adjacency, connection="strong")[1]
 
     def without_isolated_nodes(self) -> "Graph":
         linked = self.degrees > 0
         if linked.all():
             return self
-        position = np.cumsum(linked, dtype=np.int32) - np.int32(1)
-        return Graph(np.unique(self.indptr), position[self.indices], self.nodes[linked])
+        indices = (np.cumsum(linked, dtype=np.int32) - np.int32(1))[self.indices]
+        return Graph(np.unique(self.indptr), indices, self.nodes[linked], weights=self.weights)
 
 
 def to_graph(graph: GraphLike) -> Graph:
@@ -82,14 +85,58 @@ def to_graph(graph: GraphLike) -> Graph:
 
 
 def from_edges(
-    ends: np.ndarray, nodes: pd.DataFrame, *, weighted: bool, directed: bool = False
+    ends: np.ndarray,
+    nodes: pd.DataFrame,
+    weights: np.ndarray | None = None,
+    *,
+    directed: bool | None = False,
 ) -> Graph:
-    """The simple graph on `nodes` whose edges are the rows of `ends`, as node positions."""
-    loops = ends[:, 0] == ends[:, 1]
-    arcs = _pattern(ends[~loops, 0], ends[~loops, 1], len(nodes))
+    """The simple graph on `nodes` whose edges are the rows of `ends`, as node positions.
+
+    With `directed=None`, as for a matrix, it is directed if some edge has no reverse.
+    """
+    is_edge = ends[:, 0] != ends[:, 1]
+    n_loops, shape = len(ends) - np.count_nonzero(is_edge), (len(nodes), len(nodes))
+    if weights is not None:
+        if np.isnan(weights).any():
+            raise ValueError("The graph's weights hold NaN. Write 0 where there is no edge.")
+        is_edge &= weights != 0
+        weights = weights[is_edge].astype(float)
+        weights = weights if np.any(weights != weights[:1]) else None
+    pairs = tuple(ends[is_edge].T)
+    arcs = sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), shape=shape)
     both = arcs + arcs.T
-    n_repeats = np.count_nonzero(~loops) - (arcs.nnz if directed else both.nnz // 2)
-    return _simple(both, nodes, directed, weighted, np.count_nonzero(loops), n_repeats)
+    check_edge_count(both.nnz // 2)
+    both.sort_indices()
+    n_repeats = len(pairs[0]) - (both.nnz // 2 if directed is False else arcs.nnz)
+    changes = {
+        "Directions were ignored.": both.nnz > arcs.nnz if directed is None else directed,
+        f"Loops dropped: {n_loops:,}.": n_loops,
+        f"Repeated edges dropped: {n_repeats:,}.": n_repeats,
+    }
+    notes = tuple(note for note, applies in changes.items() if applies)
+    if weights is not None:
+        given, (rows, columns) = sparse.csr_array((weights, pairs), shape=shape), both.nonzero()
+        forward, back = given[rows, columns], given[columns, rows]
+        weights = np.where((forward == 0) | (back == 0), forward + back, np.maximum(forward, back))
+    return Graph(both.indptr.astype(np.int32), both.indices.astype(np.int32), nodes, notes, weights)
+
+
+def check_edge_count(n_edges: int) -> None:
+    if n_edges > MAX_EDGES:
+        raise ValueError(
+            f"The graph has about {n_edges:,} edges, and the limit is {MAX_EDGES:,}. Keep fewer "
+            "neighbours of each item."
+        )
+
+
+def check_incomplete(n_nodes: int, n_edges: int) -> None:
+    """Refuse a matrix of similarities or distances, for work that leaves weights out."""
+    if n_nodes > 3 and 2 * n_edges == n_nodes * (n_nodes - 1):
+        raise ValueError(
+            "Every pair of nodes has a weight, and weights are not used, so no structure is left. "
+            "Keep only the strong links, as in abs(matrix) > 0.5."
+        )
 
 
 def _from_networkx(graph: Any) -> Graph:
@@ -98,15 +145,24 @@ def _from_networkx(graph: Any) -> Graph:
     nodes = pd.DataFrame([values for _, values in graph.nodes(data=True)], index=names)
     edges = list(iter(graph.edges(data="weight", default=1)))
     ends = np.array([position[end] for edge in edges for end in edge[:2]], dtype=np.int32)
-    weighted = any(edge[2] != 1 for edge in edges)
-    return from_edges(ends.reshape(-1, 2), nodes, weighted=weighted, directed=graph.is_directed())
+    weights = _as_weights([edge[2] for edge in edges])
+    return from_edges(ends.reshape(-1, 2), nodes, weights, directed=graph.is_directed())
 
 
 def _from_igraph(graph: Any) -> Graph:
     attributes = {key: graph.vs[key] for key in graph.vs.attributes()}
     nodes = pd.DataFrame(attributes, index=attributes.get("name", range(graph.vcount())))
     ends = np.array(graph.get_edgelist(), dtype=np.int32).reshape(-1, 2)
-    return from_edges(ends, nodes, weighted=graph.is_weighted(), directed=graph.is_directed())
+    weights = _as_weights(graph.es["weight"]) if graph.is_weighted() else None
+    return from_edges(ends, nodes, weights, directed=graph.is_directed())
+
+
+def _as_weights(values: list[Any]) -> np.ndarray | None:
+    """None for an attribute that is only named weight, and holds words."""
+    try:
+        return np.array([1 if value is None else value for value in values], float)
+    except (TypeError, ValueError):
+        return None
 
 
 def _from_frame(frame: pd.DataFrame) -> Graph:
@@ -126,47 +182,10 @@ def _from_matrix(matrix: Any, names: pd.Index | None = None) -> Graph:
     if values.ndim != 2 or values.shape[0] != values.shape[1] or values.dtype.kind not in "biuf":
         raise ValueError(
             f"An adjacency matrix is square and holds numbers, but this has shape {values.shape} "
-            f"and type {values.dtype}. If it lists edges, pass networkx.Graph(edges)."
+            f"and type {values.dtype}. If it lists edges, pass networkx.Graph(edges). If it holds "
+            "coordinates, pass fastpqa.neighbors(X)."
         )
-    n = values.shape[0]
+    check_edge_count(int(matrix.nnz if sparse.issparse(matrix) else np.count_nonzero(values)) // 2)
     entries = sparse.coo_array(values.astype(np.float32) if values.dtype == "f2" else values)
-    if np.isnan(entries.data).any():
-        raise ValueError("The adjacency matrix holds NaN. Write 0 where there is no edge.")
-    present, loops = entries.data != 0, entries.row == entries.col
-    edges = present & ~loops
-    arcs = _pattern(entries.row[edges], entries.col[edges], n)
-    both = arcs + arcs.T
-    weighted = bool((edges & (entries.data != 1)).any())
-    if weighted and n > 3 and both.nnz == n * (n - 1):
-        raise ValueError(
-            "Every pair of nodes has a weight, and weights are not used, so no structure is left. "
-            "Keep only the strong links, as in abs(matrix) > 0.5."
-        )
-    nodes = pd.DataFrame(index=pd.RangeIndex(n) if names is None else names)
-    n_loops, n_repeats = np.count_nonzero(present & loops), np.count_nonzero(edges) - arcs.nnz
-    return _simple(both, nodes, both.nnz > arcs.nnz, weighted, n_loops, n_repeats)
-
-
-def _pattern(rows: np.ndarray, columns: np.ndarray, n: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=(n, n))
-
-
-def _simple(
-    both: sparse.csr_array,
-    nodes: pd.DataFrame,
-    directed: bool,
-    weighted: bool,
-    n_loops: int | np.integer,
-    n_repeats: int | np.integer,
-) -> Graph:
-    if both.nnz > 2 * MAX_EDGES:
-        raise ValueError(f"The graph has {both.nnz // 2:,} edges; the limit is {MAX_EDGES:,}.")
-    both.sort_indices()
-    changes = {
-        "Directions were ignored.": directed,
-        "Weights were ignored.": weighted,
-        f"Loops dropped: {n_loops:,}.": n_loops,
-        f"Repeated edges dropped: {n_repeats:,}.": n_repeats,
-    }
-    notes = tuple(note for note, applies in changes.items() if applies)
-    return Graph(both.indptr.astype(np.int32), both.indices.astype(np.int32), nodes, notes)
+    nodes = pd.DataFrame(index=pd.RangeIndex(values.shape[0]) if names is None else names)
+    return from_edges(np.transpose(entries.coords), nodes, entries.data, directed=None)

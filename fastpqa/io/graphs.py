@@ -214,4 +214,5 @@ def _from_names(cells: np.ndarray, weighted: bool) -> Graph:
         if all(number < 10**18 and number % 1 == 0 for number in numbers):
             ranks, names = pd.factorize(pd.Index(map(int, numbers)), sort=True)
             ends = ranks[ends]
-    return from_edges(ends.reshape(-1, 2), pd.DataFrame(index=names), weighted=weighted)
+    graph = from_edges(ends.reshape(-1, 2), pd.DataFrame(index=names))
+    return replace(graph, notes=("Weights were ignored.",) * weighted + graph.notes)

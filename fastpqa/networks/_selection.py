@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastpqa._data.graph import Graph, GraphLike
+from fastpqa._data.graph import Graph, GraphLike, check_incomplete
 from fastpqa._support.messages import check_choice
 from fastpqa._support.seeding import RngLike, resolve_seed
 from fastpqa._support.threads import check_workers
@@ -94,6 +94,9 @@ def select(
 
     finder = _prepare(linked, method, criterion, solver, ks, seed, workers)
     contest, notes = _Contest(whole, criterion), list(whole.notes)
+    if whole.weights is not None:
+        check_incomplete(whole.n_nodes, whole.n_edges)
+        notes.append("Weights were ignored.")
     if ks:
         contest.enter(finder.partitions(ks))
         if contest.k not in ks:

@@ -37,12 +37,18 @@ def test_reductions_are_named():
     assert list(found.nodes) == ["a", "b", "c", (1, 2)]
     assert found.notes == (
         "Directions were ignored.",
-        "Weights were ignored.",
         "Loops dropped: 1.",
         "Repeated edges dropped: 1.",
+        "Weights were ignored.",
         "Isolated nodes put in group 0: 1.",
     )
     assert all(note in repr(found) for note in found.notes)
+
+
+def test_repeated_weights_add_up_and_the_larger_direction_holds():
+    matrix = sparse.coo_array(([1, 2, 5, 4, -1], ([0, 0, 1, 2, 0], [1, 1, 2, 1, 2])), shape=(3, 3))
+    assert networks.as_graph(matrix).weights.tolist() == [3, -1, 3, 5, -1, 5]
+    assert networks.as_graph(7 * (matrix != 0)).weights is None
 
 
 def test_a_simple_graph_gets_no_notes(karate):
