@@ -2,7 +2,7 @@
 
 import numba
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
 
 from fastpqa._data.columns import narrowest
 
@@ -21,66 +21,62 @@ def as_codes(labels):
 
 
 @numba.njit
-def _products(codes):
+def _statistic(codes, edges):
+    """The sum of adjacent products or, on a graph, the count of edges within a class."""
     total = 0
-    for i in range(codes.size - 1):
-        total += np.int64(codes[i]) * np.int64(codes[i + 1])
+    if edges is None:
+        for i in range(codes.size - 1):
+            total += np.int64(codes[i]) * np.int64(codes[i + 1])
+    else:
+        for i in range(len(edges)):
+            total += codes[edges[i, 0]] == codes[edges[i, 1]]
     return total
 
 
 # Each thread shuffles one copy over and over. A fresh copy for each shuffle, inside the prange
 # loop, runs at half this speed.
 @numba.njit
-def _reshuffle(codes, out):
-    for draw in range(out.size):
-        np.random.shuffle(codes)  # noqa: NPY002
-        out[draw] = _products(codes)
-
-
-@numba.njit
-def _reshuffle_within(items, ends, slots, out):
-    codes = np.empty_like(items)
+def _reshuffle(items, ends, slots, edges, out):
+    codes = items if slots is None else np.empty_like(items)
     for draw in range(out.size):
         start = 0
         for end in ends:
             np.random.shuffle(items[start:end])  # noqa: NPY002
             start = end
-        for i in range(slots.size):
-            codes[i] = items[slots[i]]
-        out[draw] = _products(codes)
+        if slots is not None:
+            for i in range(slots.size):
+                codes[i] = items[slots[i]]
+        out[draw] = _statistic(codes, edges)
 
 
 @numba.njit(parallel=True)
-def _free(codes, count, workers):
-    out = np.empty(count)
-    for t in numba.prange(workers):
-        _reshuffle(codes.copy(), out[t * count // workers : (t + 1) * count // workers])
-    return out
-
-
-@numba.njit(parallel=True)
-def _within(items, ends, slots, count, workers):
+def _loop(items, ends, slots, edges, count, workers):
     out = np.empty(count)
     for t in numba.prange(workers):
         part = out[t * count // workers : (t + 1) * count // workers]
-        _reshuffle_within(items.copy(), ends, slots, part)
+        _reshuffle(items.copy(), ends, slots, edges, part)
     return out
 
 
+def plain_loop(codes, strata=None, graph=None):
+    """The statistic of each shuffle, as a function of their number and of the threads."""
+    ends, slots, edges = np.array([codes.size]), None, None
+    if strata is not None:
+        order = np.argsort(strata, kind="stable")
+        codes, ends, slots = codes[order], np.cumsum(np.bincount(strata)), np.argsort(order).astype("u4")
+    if graph is not None:
+        edges = np.ascontiguousarray(np.transpose(sparse.triu(graph).coords), np.uint32)
+        edges, slots = edges if slots is None else slots[edges], None
+
+    def run(n_resamples, workers):
+        numba.set_num_threads(workers)
+        return _loop(codes, ends, slots, edges, n_resamples, workers)
+
+    return run
+
+
 def plain_numba(codes, n_resamples, workers):
-    """The sum of adjacent products of each shuffle of the narrowest codes."""
-    numba.set_num_threads(workers)
-    return _free(codes, n_resamples, workers)
-
-
-def group_by_stratum(codes, strata):
-    order = np.argsort(strata, kind="stable")
-    return codes[order], np.cumsum(np.bincount(strata)), np.argsort(order).astype(np.uint32)
-
-
-def plain_numba_within_strata(groups, n_resamples, workers):
-    numba.set_num_threads(workers)
-    return _within(*groups, n_resamples, workers)
+    return plain_loop(codes)(n_resamples, workers)
 
 
 def numpy_loop(codes, n_resamples, workers=1):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from fastpqa._assess.ordering import Ordering, only_ordering
 from fastpqa._assess.pqa import assess_columns
 from fastpqa._assess.result import PQAResult
 from fastpqa._data.items import encode_items
@@ -16,7 +17,6 @@ from fastpqa._support.seeding import RngLike
 from fastpqa._support.version import __version__
 from fastpqa.io._annotated import class_colors
 from fastpqa.io._request import find_column
-from fastpqa.order._ordering import Ordering, only_ordering
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -78,7 +78,7 @@ def pqa(
     ordering = only_ordering(sort_by=key, tree=tree)
     if ordering.value is None:
         params |= {"use_rep": use_rep, "n_pcs": n_pcs, "linkage": linkage, "metric": metric}
-        ordering = Ordering("cluster", _embedding(adata, use_rep, n_pcs), linkage, metric)
+        ordering = Ordering("cluster", _embedding(adata, use_rep, n_pcs), use_rep, linkage, metric)
     results = {}
     for name, result in zip(items, assess_columns(items, ordering, options), strict=True):
         colors = class_colors(columns[name], adata.uns.get(f"{columns[name].name}_colors", ()))

@@ -86,3 +86,49 @@ def plant(sizes, share, rng):
     chosen = rng.choice(labels.size, round(share * labels.size), replace=False)
     labels[chosen] = rng.permutation(labels[chosen])
     return labels
+
+
+def drawings(node, is_ordered=False):
+    """Every order of the leaves of nested tuples, with its chance. A root may keep its order."""
+    if not isinstance(node, tuple):
+        return [((node,), Fraction(1))]
+    orders = [node] if is_ordered else list(itertools.permutations(node))
+    return [
+        (sum((leaves for leaves, _ in parts), ()), math.prod(x for _, x in parts) / len(orders))
+        for order in orders
+        for parts in itertools.product(*map(drawings, order))
+    ]
+
+
+def weights_of(node, n, is_ordered=False):
+    """The chance that each two leaves are consecutive, above the diagonal."""
+    weights = np.zeros((n, n))
+    for leaves, chance in drawings(node, is_ordered):
+        for i, j in itertools.pairwise(leaves):
+            weights[min(i, j), max(i, j)] += chance
+    return weights
+
+
+def pruned(node, kept):
+    """Without the other leaves, and with those kept numbered from 0."""
+    if not isinstance(node, tuple):
+        return kept.index(node) if node in kept else ()
+    return tuple(child for child in (pruned(x, kept) for x in node) if child != ())
+
+
+def weighted_joins(weights, labels):
+    labels = np.asarray(labels)
+    return np.sum(weights * (labels[..., :, None] == labels[..., None, :]), axis=(-2, -1))
+
+
+def table_correlation(groups, labels, are_ordered, renumber=True):
+    table = np.zeros((max(groups) + 1, max(labels) + 1))
+    np.add.at(table, (groups, labels), 1)
+    x = np.arange(table.shape[1], dtype=float)
+    if renumber:
+        x[sorted(range(x.size), key=lambda a: tuple(-table[:, a]))] = np.arange(x.size)
+    x -= np.average(x, weights=table.sum(axis=0))
+    sizes, sums, squares, n = table.sum(axis=1), table @ x, table @ x**2, len(labels)
+    u = sums / sizes
+    borders = u[1:] @ u[:-1] if are_ordered else (u.sum() ** 2 - u @ u) / u.size
+    return (np.sum((sums**2 - squares) / sizes) + borders) / (n - 1) / (squares.sum() / n)

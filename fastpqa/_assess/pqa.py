@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from fastpqa._assess.ordering import Ordering, only_ordering
 from fastpqa._assess.result import PQAResult, assess
 from fastpqa._data.columns import Values
 from fastpqa._data.items import Items, encode_items
 from fastpqa._data.labels import warn_of_look_alikes
 from fastpqa._data.sample import Sample
+from fastpqa._null.draws import KnownNulls
 from fastpqa._null.options import MethodName, NullName, Options, check_options
-from fastpqa._statistics.evaluate import KnownNulls, null_model
+from fastpqa._statistics.evaluate import null_model
 from fastpqa._support.seeding import RngLike
-from fastpqa.order._ordering import Ordering, only_ordering
-from fastpqa.order._tree import hang_from
 
 
 def pqa(
@@ -22,15 +22,17 @@ def pqa(
     order: Values | None = None,
     sort_by: Values | None = None,
     tree: Any = None,
+    graph: Any = None,
     strata: Values | None = None,
     units: Values | None = None,
+    replicates: Values | None = None,
     n_resamples: int = 1000,
     null: NullName = "renumber",
     method: MethodName = "auto",
     rng: RngLike = None,
     workers: int | None = None,
 ) -> PQAResult:
-    """Assess how grouped class labels are in a given order.
+    """Assess how grouped class labels are in an order, on a tree or on a graph.
 
     Where both sides carry names, as pandas objects do, items are matched by name.
 
@@ -38,26 +40,32 @@ def pqa(
     ----------
     labels
         The class of each item: a list, array, or pandas, polars or Arrow column. Missing labels
-        are dropped after ordering. With no `order`, `sort_by` or `tree`, they are in order.
+        are dropped after ordering. With no layout, they are taken as in order.
     order
         Every item once, as 0-based positions or by name.
     sort_by
-        A value for each item, such as pseudotime or a cluster id. Ties, and the order of text or
-        unordered categories, are settled at random many times, and the results averaged.
+        A value for each item, such as pseudotime or a cluster id. Figures are means over all
+        ways to break ties, and to order text or unordered categories.
     tree
         A SciPy linkage matrix, a seaborn ClusterGrid, a fitted AgglomerativeClustering or the
-        result of `read_tree`. Its leaves are taken as drawn.
+        result of `read_tree`. Contiguity is the mean over all its drawings.
+    graph
+        An adjacency matrix such as `neighbors` gives, a NetworkX or igraph graph, or a file.
+        Weights and directions are left out.
     strata
         A group for each item, such as its batch. Labels are shuffled only within groups.
     units
         The sample of each item, where labels belong to whole samples and are permuted among them.
+    replicates
+        The donor or sample of each item, for `contiguity_interval`, or "items" if they are
+        independent.
     n_resamples
         The number of random arrangements.
     null
         "renumber" numbers each shuffle afresh, as the labels were. "paper" keeps their numbers,
         which reproduces published figures but makes random labels look grouped.
     method
-        The sampler. "shuffle" and "table" draw from the same distribution; "auto" takes the faster.
+        The sampler. "auto" takes the fastest, and "shuffle" makes every draw independent.
     rng
         A seed or NumPy Generator. `rng=result.seed` repeats any run.
     workers
@@ -70,8 +78,8 @@ def pqa(
     (0.6651, 0.6923)
     """
     options = check_options(n_resamples, null, method, rng, workers)
-    items = encode_items(labels, strata, units)
-    ordering = only_ordering(order=order, sort_by=sort_by, tree=tree)
+    items = encode_items(labels, strata, units, replicates)
+    ordering = only_ordering(order=order, sort_by=sort_by, tree=tree, graph=graph)
     return assess_columns({None: items}, ordering, options)[0]
 
 
@@ -81,16 +89,16 @@ def assess_columns(
     """A result for each named column of the same items. All are checked before a tree is built."""
     if not columns:
         return []
-    layout = ordering.join(next(iter(columns.values())).roll)
+    layout = ordering.join(next(iter(columns.values())).roll, options.seed, options.workers)
     if ordering.kind == "cluster":
         for name, items in columns.items():
             with _blaming(name):
-                null_model(Sample(items, layout, options.seed), options)
-        layout = hang_from(ordering.grow(options.seed, options.workers), layout.rows)
+                null_model(Sample.of(items, layout), options)
+        layout = ordering.finish(layout, ordering.grow(options.seed, options.workers), options.seed)
     results, known = [], KnownNulls()
     for name, items in columns.items():
         with _blaming(name):
-            results.append(assess(Sample(items, layout, options.seed), options, known))
+            results.append(assess(Sample.of(items, layout), options, known))
         warn_of_look_alikes(results[-1].classes)
     return results
 

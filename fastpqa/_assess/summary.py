@@ -5,109 +5,189 @@ import math
 import textwrap
 
 from fastpqa._assess.figures import Figures
-from fastpqa._support.messages import counted
+from fastpqa._support.messages import counted, examples
 
-_DISAGREEMENT = 0.2
-_LEVEL = 0.05
-
-
-def as_text(result: Figures) -> str:
-    table = [f"{name:<10}{left:>20}{right:>14}" for name, left, right in rows(result)]
-    remarks = [textwrap.fill(note, 80) for note in notes(result)]
-    return "\n".join([title(result), "", *table, "", *remarks, settings(result)])
+LEVEL = 0.05
+_DISAGREEMENT, _CLEAR_Z = 0.2, 3
+_GRADES = (0.8, "strongly"), (0.4, "moderately"), (0.1, "weakly"), (-math.inf, "only slightly")
 
 
-def as_html(result: Figures) -> str:
-    head, *body = ([html.escape(cell) for cell in row] for row in rows(result))
-    table = "<tr><th>{}</th><th>{}</th><th>{}</th></tr>".format(*head) + "".join(
-        "<tr><th>{}</th><td>{}</td><td>{}</td></tr>".format(*row) for row in body
+def as_text(r: Figures) -> str:
+    table = [
+        f"{name:<10}" + f"{left:>12}" + "".join(f"{x:>21}" for x in rest)
+        for name, left, *rest in rows(r)
+    ]
+    lead, remarks = (
+        [textwrap.fill(text, 80) for text in part]
+        for part in (headline(r), [*notes(r), settings(r)])
     )
-    remarks = "".join(f"<p>{html.escape(text)}</p>" for text in [*notes(result), settings(result)])
-    return f"<div><p><strong>{title(result)}</strong></p><table>{table}</table>{remarks}</div>"
+    return "\n".join([title(r), *lead, "", *table, "", *remarks])
 
 
-def title(result: Figures) -> str:
-    return f"PQA of {counted(result.n_items, 'item')} in {counted(result.n_classes, 'class')}"
+def as_html(r: Figures) -> str:
+    def tagged(tag: str, texts: list[str]) -> str:
+        return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+
+    head, *body = rows(r)
+    cells = [tagged("th", head), *(tagged("th", x[:1]) + tagged("td", x[1:]) for x in body)]
+    lead = f"<p>{tagged('strong', [title(r)])}</p>{tagged('p', headline(r))}"
+    table = f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table>"
+    return f"<div>{lead}{table}{tagged('p', [*notes(r), settings(r)])}</div>"
 
 
-def rows(r: Figures) -> list[tuple[str, str, str]]:
-    """The paper's figures beside the contiguity figures."""
+def title(r: Figures) -> str:
+    return f"PQA of {counted(r.n_items, 'item')} in {counted(r.n_classes, 'class')}: {subject(r)}"
+
+
+def subject(r: Figures) -> str:
+    """Which column was scored in which layout."""
+    labels = examples([r.column]) if r.column else "labels"
+    source = examples([r.source]) if r.source else None
+    place = {
+        "row order": "in row order",
+        "order": f"in the order of {source}" if source else "in the order given",
+        "sort key": f"sorted by {source or 'a key'}",
+        "tree": f"on a {r.linkage or 'given'} tree" + f" from {source}" * bool(source),
+        "graph": "on a graph" + f" from {source}" * bool(source),
+    }
+    return f"{labels} {place[r.layout]}"
+
+
+def headline(r: Figures) -> list[str]:
+    """The figure to go by, and what it says."""
+    if math.isnan(r.contiguity):
+        return [f"Contiguity is undefined: {verdict(r)}."]
+    interval = ""
+    if r.contiguity_interval and not math.isnan(r.contiguity_interval[0]):
+        interval = " (95% interval {:z.3f} to {:z.3f})".format(*r.contiguity_interval)
+    lines = [f"Contiguity {r.contiguity:z.3f}{interval}: {verdict(r)}."]
+    if r.contiguity_within is not None:
+        value = _number(r.contiguity_within, ".3f")
+        lines.append(f"Contiguity within strata, each laid out alone: {value}.")
+    return lines
+
+
+def verdict(r: Figures) -> str:
+    """What contiguity and its test say, as a phrase."""
+    beyond = f", given the {r.restriction}" if r.restriction else ""
+    if math.isnan(r.contiguity):
+        return "the shuffles are as grouped as sorted labels"
+    if r.least_pvalue > LEVEL:
+        return (
+            "too few "
+            + ("units" if r.least_pvalue > 1 / (r.n_resamples + 1) else "shuffles")
+            + " to test"
+        )
+    if r.contiguity_within is not None and r.contiguity_within > r.contiguity + _DISAGREEMENT:
+        return f"{grade(r.contiguity_within)} grouped within strata, but less so across them"
+    if r.contiguity_pvalue <= LEVEL:
+        return f"{grade(r.contiguity)} grouped{beyond}"
+    if r.contiguity_zscore < -_CLEAR_Z:
+        return f"more evenly mixed than by chance{beyond}"
+    return f"no more grouped than by chance{beyond}"
+
+
+def grade(contiguity: float) -> str:
+    return next(word for least, word in _GRADES if contiguity >= least)
+
+
+def rows(r: Figures) -> list[list[str]]:
+    """The figures of contiguity, beside the paper's where there is an order."""
+    table = [
+        ["", "contiguity", "serial correlation"],
+        ["score", _number(r.contiguity, ".3f"), _number(r.score, ".3f")],
+        ["Z", _number(r.contiguity_zscore, ".1f"), _number(r.zscore, ".1f")],
+        ["p-value", format_pvalue(r.contiguity_pvalue, r), format_pvalue(r.pvalue, r)],
+        ["noise", _number(r.contiguity_noise, ".1%"), _number(r.noise, ".1%")],
+    ]
     return [
-        ("", "serial correlation", "contiguity"),
-        ("score", _number(r.score, ".3f"), _number(r.contiguity, ".3f")),
-        ("Z", _number(r.zscore, ".1f"), _number(r.contiguity_zscore, ".1f")),
-        ("p-value", format_pvalue(r.pvalue, r), format_pvalue(r.contiguity_pvalue, r)),
-        ("noise", _number(r.noise, ".1%"), _number(r.contiguity_noise, ".1%")),
+        row[: 2 if r.layout == "graph" else 3]
+        for row in table[: 4 if r.restriction == "units" else 5]
     ]
 
 
-def format_pvalue(pvalue: float, result: Figures) -> str:
-    if pvalue * (result.n_resamples + 1) < 1.5:  # No draw reached the observed value.
-        return f"p <= {1 / result.n_resamples:.3g}"
+def format_pvalue(pvalue: float, r: Figures) -> str:
+    if pvalue * (r.n_resamples + 1) < 1.5:  # No draw reached the observed value.
+        return f"p <= {1 / r.n_resamples:.3g}"
     return f"p = {pvalue:.3g}"
 
 
 def settings(r: Figures) -> str:
-    where = {"strata": " within strata", "units": " among units", None: ""}[r.restriction]
-    tree = f", {r.linkage} linkage" if r.linkage else ""
-    return f'{counted(r.n_resamples, "shuffle")}{where}, null="{r.null}"{tree}, seed {r.seed}'
+    where = "".join(
+        f" {words} {examples([r.titles[role]]) if role in r.titles else role}"
+        for role, words in (("units", "among"), ("strata", "within"))
+        if role in r.roles
+    )
+    draws = f"{counted(r.n_resamples, 'shuffle')}{where}"
+    if r.layout != "graph":
+        draws += f', null="{r.null}"'
+    elif r.method == "bound":
+        draws = f"Exact Z and a bound on p{where and ' for shuffles' + where}"
+    edges = f"{counted(r.n_edges, 'edge')}. " if r.n_edges else ""
+    return f"{edges}{draws}, seed {r.seed}, fastpqa {r.version}"
 
 
 def notes(r: Figures) -> list[str]:
-    found = []
-    if r.n_missing:
-        found.append(f"Left out: {counted(r.n_missing, 'item')} with no label.")
-    if r.n_unordered:
-        found.append(f"Left out: {counted(r.n_unordered, 'item')} with no place in the order.")
-    if r.score_interval and not math.isnan(r.score):
-        orders = "Flipping the tree's branches" if r.tree else "Breaking ties another way"
+    found = list(r.remarks)
+    place = "node in the graph" if r.layout == "graph" else "place in the order"
+    for count, lack in (r.n_missing, "label"), (r.n_unordered, place):
+        found += [f"Left out: {counted(count, 'item')} with no {lack}."] * bool(count)
+    if r.n_isolated:
+        found.append(f"Isolated: {counted(r.n_isolated, 'item')} with no edge to a labelled item.")
+    if r.least_pvalue > max(LEVEL, 1 / (r.n_resamples + 1)):
         found.append(
-            "{} gives scores from {:.2f} to {:.2f} (95%).".format(orders, *r.score_interval)
+            "This design cannot be significant: with so few units, the least possible p-value is "
+            f"{r.least_pvalue:.3g}."
         )
-    if r.score_interval and not r.tree and r.contiguity_pvalue > _LEVEL:
+    if r.contiguity_interval and math.isnan(r.contiguity_interval[0]):
         found.append(
-            "With ties, Z and p are those of an average tie-break, which is cautious. A test of "
-            "the labels against the sort key itself, such as chi-square, finds weaker links."
+            "The interval is undefined: without some replicate, nothing is left to measure."
         )
-    found += _disagreement(r)
-    if math.isnan(r.score) or math.isnan(r.contiguity):
-        found.append("A score is undefined: the shuffles are as grouped as the sorted labels.")
-    if math.isnan(r.zscore) or math.isnan(r.contiguity_zscore):
+    if r.contiguity_noise > 0.5:
+        found.append("Noise is the share that is mixed. For batches or donors, high noise is good.")
+    if math.isnan(r.contiguity_zscore) or (math.isnan(r.zscore) and r.layout != "graph"):
         found.append(
             "A Z is undefined: every shuffle gave the same value. The p-value still holds."
         )
-    if math.isnan(r.noise):
-        found.append(why_no_noise(r))
-    if r.null == "paper":
-        found.append("With many classes, the paper's null makes random labels look grouped.")
-    return found
+    if r.restriction == "units":
+        found.append("Noise is undefined with units, because it is a share of single items.")
+    return found if r.layout == "graph" else found + _notes_on_correlation(r)
 
 
-def why_no_noise(result: Figures) -> str:
-    if result.restriction:
-        return (
-            f"Noise from serial correlation is undefined with {result.restriction}, because its "
-            "curve shuffles items freely."
-        )
+def why_no_noise(r: Figures) -> str:
+    if r.layout == "graph":
+        return "Noise from serial correlation is undefined on a graph, which has no order."
+    if r.restriction:
+        return f"Noise from serial correlation is undefined with {r.restriction}."
     return (
         "Noise from serial correlation is undefined: its curve is flat, since these classes "
         "correlate hardly more when sorted than when shuffled."
     )
 
 
-def _disagreement(r: Figures) -> list[str]:
+def _notes_on_correlation(r: Figures) -> list[str]:
+    found = []
+    if math.isnan(r.score):
+        found.append("A score is undefined: the shuffles are as grouped as the sorted labels.")
+    elif r.score_interval and len({f"{end:z.2f}" for end in r.score_interval}) > 1:
+        orders = "Flipping the tree's branches" if r.tree else "Breaking ties another way"
+        span = "{:z.2f} to {:z.2f}".format(*r.score_interval)
+        found.append(f"{orders} moves the serial correlation's score from {span} (95%).")
     # Short vectors can score above 1.
-    gap = min(r.score, 1) - r.contiguity
-    is_significant, is_contiguous = r.pvalue <= _LEVEL, r.contiguity_pvalue <= _LEVEL
+    gap, cause = min(r.score, 1) - r.contiguity, None
+    is_significant, is_contiguous = r.pvalue <= LEVEL, r.contiguity_pvalue <= LEVEL
     if gap > _DISAGREEMENT and is_significant:
-        cause = "the score barely notices mixing between classes that sit side by side"
+        cause = "serial correlation barely notices mixing between classes that sit side by side"
     elif gap < -_DISAGREEMENT and is_contiguous:
-        cause = "the score depends on the order in which the classes first appear"
+        cause = "serial correlation depends on the order in which the classes first appear"
     elif is_significant != is_contiguous:
         cause = "only one is significant at 5%, and contiguity is the stronger test"
-    else:
-        return []
-    return [f"The two measures disagree: {cause}. Go by contiguity."]
+    found += [f"The two measures disagree: {cause}. Go by contiguity."] * bool(cause)
+    if math.isnan(r.noise) and r.restriction != "units":
+        found.append(why_no_noise(r))
+    if r.null == "paper":
+        found.append("With many classes, the paper's null makes random labels look grouped.")
+    return found
 
 
 def _number(value: float, spec: str) -> str:

@@ -1,12 +1,13 @@
 """Any container with a value for each item -> small integers."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set, Sized
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from fastpqa._kernels.arrange import number
+from fastpqa._support.messages import examples
 
 MAX_ITEMS = 2_000_000_000
 _CHUNK = 1 << 16
@@ -86,6 +87,17 @@ def as_vector(data: Any, role: str) -> Any:
     if vector.ndim != 1:
         raise ValueError(f"{role} must have a single value for each item.")
     return _in_a_usual_type(vector) if isinstance(vector, np.ndarray) else vector
+
+
+def named_columns(data: Any, role: str) -> dict[Hashable, Any]:
+    """The columns of a data frame or dict, or a single column under its name."""
+    if not isinstance(data, Mapping) and not hasattr(data, "columns"):
+        data = {getattr(data, "name", None) or role: data}
+    names = list(data if isinstance(data, Mapping) else getattr(data, "column_names", data.columns))
+    if not names or len(set(names)) < len(names):
+        raise ValueError(f"{role} needs columns with distinct names, not [{examples(names, 20)}].")
+    columns = {name: data[name] for name in names}
+    return {name: x if isinstance(x, Sized) else as_vector(x, role) for name, x in columns.items()}
 
 
 def _in_a_usual_type(array: np.ndarray) -> np.ndarray:

@@ -71,7 +71,7 @@ class Graph:
         return Graph(np.unique(self.indptr), indices, self.nodes[linked], weights=self.weights)
 
 
-def to_graph(graph: GraphLike) -> Graph:
+def to_graph(graph: GraphLike, *, with_weights: bool = True) -> Graph:
     """Reduce a matrix, or a NetworkX or igraph graph, to a simple undirected graph."""
     if isinstance(graph, Graph):
         return graph
@@ -81,7 +81,7 @@ def to_graph(graph: GraphLike) -> Graph:
         return _from_igraph(graph)
     if isinstance(graph, pd.DataFrame):
         return _from_frame(graph)
-    return _from_matrix(graph)
+    return _from_matrix(graph, with_weights=with_weights)
 
 
 def from_edges(
@@ -172,7 +172,7 @@ def _from_frame(frame: pd.DataFrame) -> Graph:
     return _from_matrix(frame.to_numpy(), frame.index if named_rows else frame.columns)
 
 
-def _from_matrix(matrix: Any, names: pd.Index | None = None) -> Graph:
+def _from_matrix(matrix: Any, names: pd.Index | None = None, with_weights: bool = True) -> Graph:
     values = matrix if sparse.issparse(matrix) else np.asarray(matrix)
     if values.ndim == 0:
         raise TypeError(
@@ -188,4 +188,5 @@ def _from_matrix(matrix: Any, names: pd.Index | None = None) -> Graph:
     check_edge_count(int(matrix.nnz if sparse.issparse(matrix) else np.count_nonzero(values)) // 2)
     entries = sparse.coo_array(values.astype(np.float32) if values.dtype == "f2" else values)
     nodes = pd.DataFrame(index=pd.RangeIndex(values.shape[0]) if names is None else names)
-    return from_edges(np.transpose(entries.coords), nodes, entries.data, directed=None)
+    weights = entries.data if with_weights else np.sign(abs(1.0 * entries.data))
+    return from_edges(np.transpose(entries.coords), nodes, weights, directed=None)

@@ -5,10 +5,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from fastpqa._data.columns import Numbered
+from fastpqa._data.columns import Column, Numbered, number_column
 from fastpqa._support.messages import examples
 
 MAX_CLASSES = 100_000_000
+_MANY_NUMBERS = 50
 _FEW_CLASSES, _MOST_FRACTIONS, _MOST_SUBCLUSTERS = 10, 100, 1000
 
 
@@ -38,8 +39,8 @@ def check_labels(labels: Numbered) -> None:
     if are_measurements(values, n_items):
         raise ValueError(
             f"The labels look like continuous measurements: {values.size:,} different numbers "
-            f"among {n_items:,} items, such as {examples(values)}. Bin them into classes, or "
-            "order the items by them with sort_by."
+            f"among {n_items:,} items, such as {examples(values)}. Test them with autocorrelation, "
+            "bin them into classes, or order the items by them with sort_by."
         )
     check_sizes(labels.sizes, n_items)
 
@@ -61,6 +62,33 @@ def are_measurements(values: np.ndarray, n_items: int) -> bool:
     if could_be_names and values.size <= min(n_items / 2, _MOST_SUBCLUSTERS):
         return False
     return bool(np.any(numbers != np.trunc(numbers)))
+
+
+def check_not_counts(column: Column, how_to_insist: str) -> None:
+    """Refuse whole numbers that crowd in the middle and thin out above, as ids do not."""
+    if column.values.size < _MANY_NUMBERS:
+        return
+    _, sizes, values = number_column(column)
+    try:
+        numbers = values.astype(float)
+    except (TypeError, ValueError):
+        return
+    order, k = np.argsort(numbers), numbers.size
+    if k < _MANY_NUMBERS or np.any(numbers != np.trunc(numbers)):
+        return
+    gaps, sizes, top = np.diff(numbers[order]), sizes[order], slice(-max(10, k // 30), None)
+    thins_out = (
+        np.median(gaps[top]) >= 3 * np.median(gaps[k // 4 : -k // 4]) and np.median(sizes[top]) == 1
+    )
+    # A filter may have cut that tail off. Then the sizes still rise and fall along the numbers.
+    smoothed = np.convolve(sizes, np.ones(9) / 9, "valid")
+    is_smooth = np.var(sizes[4:-4] - smoothed) < 0.2 * np.var(smoothed)
+    if thins_out or (is_smooth and numbers.min() > 1 and np.any(np.diff(sizes) > 0)):
+        raise ValueError(
+            f"The labels look like counts: {k:,} different whole numbers from "
+            f"{numbers.min():.0f} to {numbers.max():.0f}. To test whether neighbours have similar "
+            f"counts, use autocorrelation. If they are ids of classes, {how_to_insist}."
+        )
 
 
 def warn_of_look_alikes(values: np.ndarray) -> None:

@@ -53,6 +53,27 @@ def match_built(built: Roll, known: Roll) -> np.ndarray | slice:
     return match(built, known)
 
 
+def match_nodes(nodes: Roll, known: Roll, is_from_file: bool) -> np.ndarray | slice:
+    """`match` for a graph, whose nodes may be listed in the order that its edges name them."""
+    import pandas as pd
+
+    names: Names = nodes.names
+    if isinstance(names, pd.RangeIndex) and (
+        names.start == 0
+        or not are_saved_names(nodes._replace(names=pd.Index(names.to_numpy(), name="node")), known)
+    ):
+        return match_built(nodes._replace(names=pd.RangeIndex(nodes.size)), known)
+    are_numbers = names.dtype.kind in "iu"
+    if known.names is None and not (
+        names.is_monotonic_increasing if are_numbers else not is_from_file
+    ):
+        raise ValueError(
+            f"The nodes of {nodes.place} have names ({examples(names)}), and {known.place} have "
+            "none. Pass the labels as a pandas Series indexed by node."
+        )
+    return match_names(nodes, known) if is_from_file and not are_numbers else match(nodes, known)
+
+
 def match_names(wanted: Roll, known: Roll) -> np.ndarray:
     """`match` for items that have no order of their own, so that only names will do."""
     assert wanted.names is not None
@@ -75,7 +96,8 @@ def are_saved_names(saved: Roll, known: Roll) -> bool:
     if not pd.RangeIndex(int(first), int(first) + saved.size).astype(str).equals(names.astype(str)):
         return True
     if (
-        isinstance(known.names, pd.RangeIndex)
+        known.names is None
+        or isinstance(known.names, pd.RangeIndex)
         or (rows := find(names, known.names, known.place)).max() < 0
     ):
         return False

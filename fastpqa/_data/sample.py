@@ -1,48 +1,93 @@
 """The labelled items, laid out."""
 
-from functools import cached_property
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from fastpqa._data.columns import Column, Numbered, number_column
 from fastpqa._data.items import Items
-from fastpqa._data.neighbours import Layout
+from fastpqa._data.neighbours import Neighbours
+from fastpqa._data.pairs import Grouping, Pairs, count_pairs
+from fastpqa._data.tree import Tree
+from fastpqa._support.lazy import cached_property
 from fastpqa._support.messages import counted
-from fastpqa._support.seeding import derive_seed
+
+LayoutKind: TypeAlias = Literal["row order", "order", "sort key", "tree", "graph"]
 
 
+class Layout(NamedTuple):
+    """How some of the input's rows are laid out, whatever their labels."""
+
+    kind: LayoutKind
+    rows: np.ndarray | slice  # The input row of each item of `neighbours`.
+    neighbours: Neighbours
+    source: str | None = None  # The name of the column, file or embedding.
+    tree: Tree | None = None  # As drawn.
+    is_partition: bool = False  # Whether the sort key names groups.
+    coordinates: np.ndarray | None = None  # Where to draw each item of a graph.
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
-    """Labels, strata and units in one definite order. With ties, that is one tie-break."""
+    items: Items
+    layout: Layout
+    neighbours: Neighbours
+    places: np.ndarray | slice  # of the sample's items, among those of the layout
+    labels: Numbered
+    strata: Numbered | None = None
+    units: Numbered | None = None
+    replicates: Numbered | None = None
 
-    def __init__(self, items: Items, layout: Layout, seed: int, tie_break: int = 0) -> None:
-        self.items, self.layout, self.neighbours = items, layout, layout.neighbours
-        self._seed, self._tie_break = derive_seed(seed, "order"), tie_break
-        self.placed = items.labels.take(layout.rows)  # with those that have no label
-        self.labels = number_column(Column(self._settled(self.placed.ids), self.placed.values))
-        self.strata = items.strata and self._beside(items.strata, "strata")
-        self.units = items.units and self._beside(items.units, "units")
+    @classmethod
+    def of(cls, items: Items, layout: Layout) -> "Sample":
+        placed, neighbours = items.labels.take(layout.rows), layout.neighbours
+        labels, others = number_column(placed), {}
+        for role in "strata", "units", "replicates":
+            if column := getattr(items, role):
+                others[role] = number_column(column.take(layout.rows))
+                check_filled(role, labels.codes.size - others[role].codes.size)
+        if labels.codes.size == neighbours.size:
+            return cls(items, layout, neighbours, slice(None), labels, **others)
+        places = np.flatnonzero(placed.ids)
+        return cls(items, layout, neighbours.among(places), places, labels, **others)
+
+    def part(self, places: np.ndarray, neighbours: Neighbours, *roles: str) -> "Sample":
+        """The items at these places, with their labels and the columns that have these roles."""
+        columns = {
+            role: number_column(Column(column.codes[places] + 1, column.values))
+            for role in ("labels", *roles)
+            if (column := getattr(self, role))
+        }
+        outer = places if isinstance(self.places, slice) else self.places[places]
+        return Sample(self.items, self.layout, neighbours, outer, **columns)
+
+    @property
+    def size(self) -> int:
+        return self.labels.codes.size
 
     @cached_property
     def rows(self) -> np.ndarray:
         """The input row of each item."""
-        rows = self._settled(np.arange(self.items.roll.size)[self.layout.rows])
-        return rows[self.items.labels.ids[rows] > 0]
+        return np.arange(self.items.roll.size)[self.layout.rows][self.places]
 
-    def redrawn_labels(self, index: int) -> Numbered:
-        """The labels in random order number `index`, of those that the layout allows."""
-        ids = self.neighbours.redraw(self.placed.ids, self._seed, index)
-        return number_column(Column(ids, self.placed.values))
+    @cached_property
+    def by_stratum(self) -> Grouping:
+        strata = self.strata
+        return Grouping.of(strata.codes, strata.sizes) if strata else Grouping.whole(self.size)
 
-    def _settled(self, values: np.ndarray) -> np.ndarray:
-        if not self.neighbours.has_ties:
-            return values
-        return self.neighbours.redraw(values, self._seed, self._tie_break)
+    @cached_property
+    def members(self) -> Pairs:
+        """How many items each class has in each stratum. With no strata, there is one."""
+        codes, sizes, _ = self.labels
+        if self.strata is None:
+            return Pairs(np.arange(sizes.size), np.zeros_like(sizes), sizes)
+        return count_pairs(codes, self.strata.codes, (sizes.size, self.strata.sizes.size))
 
-    def _beside(self, column: Column, role: str) -> Numbered:
-        numbered = number_column(Column(self._settled(column.ids[self.layout.rows]), column.values))
-        if n_lacking := self.labels.codes.size - numbered.codes.size:
-            raise ValueError(
-                f"{role} has no value for {counted(n_lacking, 'labelled item')}. "
-                "Fill those in, or leave the items out."
-            )
-        return numbered
+
+def check_filled(role: str, n_lacking: int) -> None:
+    if n_lacking:
+        raise ValueError(
+            f"{role} has no value for {counted(n_lacking, 'labelled item')}. "
+            "Fill those in, or leave the items out."
+        )

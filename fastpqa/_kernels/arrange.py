@@ -1,9 +1,9 @@
-"""Number a vector, and rearrange one by groups or by a tree."""
+"""Number, count and rearrange vectors of codes."""
 
 import numpy as np
 
 from fastpqa._kernels.jit import kernel
-from fastpqa._kernels.random import next_word, open_stream
+from fastpqa._kernels.random import open_stream
 from fastpqa._kernels.shuffle import new_shuffler, shuffle
 
 
@@ -37,68 +37,41 @@ def find_slots(groups: np.ndarray, starts: np.ndarray, slots: np.ndarray) -> Non
 
 
 @kernel
-def shuffle_groups(values: np.ndarray, ends: np.ndarray, seed: int, index: int) -> None:
+def shuffle_groups(
+    values: np.ndarray, ends: np.ndarray, seed: int, index: int, settled: np.ndarray | None
+) -> None:
     """Shuffle `values` in place within each group, from stream `index` of `seed`."""
     shuffler = new_shuffler()
     open_stream(shuffler.stream, seed, index)
-    shuffle(shuffler, values, ends, None)
+    shuffle(shuffler, values, ends, settled)
 
 
 @kernel
-def gather_groups(values: np.ndarray, ends: np.ndarray, order: np.ndarray, out: np.ndarray) -> None:
-    """Write whole groups of `values` to `out`, in this order."""
-    done = 0
-    for group in order:
-        source, target = values[ends[group - 1] if group else 0 : ends[group]], out[done:]
-        for i in range(source.size):
-            target[i] = source[i]
-        done += source.size
+def tabulate(left: np.ndarray, right: np.ndarray, table: np.ndarray) -> np.ndarray:
+    for i in range(left.size):
+        table[left[i], right[i]] += 1
+    return table
 
 
 @kernel
-def count_leaves(children: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> None:
-    """Fill in the inner nodes of `counts`, which holds 1 for each leaf. See `Tree`."""
-    n_leaves, start = counts.size - ends.size, 0
-    for node in range(ends.size):
-        total = 0
-        for i in range(start, ends[node]):
-            total += counts[children[i]]
-        counts[n_leaves + node], start = total, ends[node]
+def add_ones(codes: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    for i in range(codes.size):
+        counts[codes[i]] += 1
+    return counts
 
 
 @kernel
-def place_nodes(children: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """For each node, how many leaves are drawn before its first."""
-    n_leaves = counts.size - ends.size
-    places = np.zeros(counts.size, np.uint32)
-    for node in range(ends.size - 1, -1, -1):
-        place = places[n_leaves + node]
-        for i in range(ends[node - 1] if node else 0, ends[node]):
-            places[children[i]] = place
-            place += counts[children[i]]
-    return places
+def gather(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """`values[places]`, for which NumPy would first widen `places`."""
+    out = np.empty(places.size, values.dtype)
+    for i in range(places.size):
+        out[i] = values[places[i]]
+    return out
 
 
 @kernel
-def flip_pairs(
-    children: np.ndarray, counts: np.ndarray, seed: int, index: int, places: np.ndarray
-) -> None:
-    """As `place_nodes`, for a binary tree whose nodes are each flipped by a coin."""
-    stream, coins = np.empty(2, np.uint64), np.uint64(0)
-    open_stream(stream, seed, index)
-    n_inner = children.size // 2
-    places[-1] = 0
-    for done in range(n_inner):
-        coins = coins >> np.uint64(1) if done % 64 else next_word(stream)
-        node = n_inner - 1 - done
-        entry = np.uint64(2 * node) | coins & np.uint64(1)
-        first, second = children[entry], children[entry ^ np.uint64(1)]
-        place = places[first] = places[np.uint64(n_inner + 1 + node)]
-        places[second] = place + counts[first]
-
-
-@kernel
-def scatter(values: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
-    """`out[places[: values.size]] = values`, for which NumPy would first widen `places`."""
+def scatter(values: np.ndarray, places: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """`out[places[: values.size]] = values`, as `gather` does it."""
     for i in range(values.size):
         out[places[i]] = values[i]
+    return out

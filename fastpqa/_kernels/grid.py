@@ -7,7 +7,7 @@ import numpy as np
 from fastpqa._kernels.jit import kernel
 from fastpqa._kernels.lanes import draw_in_lanes
 from fastpqa._kernels.planting import mixing_ends, plant_noise
-from fastpqa._kernels.ranks import against_draws
+from fastpqa._kernels.ranks import ROUNDING, against_draws
 
 
 class Levels(NamedTuple):
@@ -59,5 +59,5 @@ def score_designs(
             for statistic in range(2):
                 value, cells = observed[0, 0, statistic], out[rows_done, statistic]
                 cells[0], cells[1] = value, n - k if statistic else observed[0, 0, 2]
-                cells[2], cells[3], cells[4] = against_draws(value, draws[:, statistic])
+                cells[2], cells[3], cells[4] = against_draws(value, draws[:, statistic], ROUNDING)
             rows_done += 1

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic as _intrinsic
 
 from fastpqa._kernels.jit import kernel
@@ -13,6 +14,7 @@ CACHE_LINE = 64
 
 # Callers do not pass the typing context, which a type checker cannot know.
 intrinsic: Any = _intrinsic
+lowest_bit: Any = trailing_zeros
 
 
 @intrinsic

@@ -6,10 +6,10 @@ class, but one instruction does that step for dozens of draws.
 
 import numpy as np
 
-from fastpqa._kernels.intrinsics import CACHE_LINE, aligned, rarely
+from fastpqa._kernels.intrinsics import CACHE_LINE, aligned
 from fastpqa._kernels.jit import helper, inline, kernel
-from fastpqa._kernels.random import HALF, below, open_stream
-from fastpqa._kernels.shuffle import Shuffler, fill_words, new_shuffler
+from fastpqa._kernels.random import open_stream
+from fastpqa._kernels.shuffle import draw_ranks, new_shuffler
 from fastpqa._kernels.tally import rho_of_sums
 
 LANES = 256
@@ -42,7 +42,7 @@ def draw_in_lanes(
         open_stream(shuffler.stream, seed, block)
         length = _restart(pools, sizes.size, urn, renumber, steps)
         for left in range(length, 0, -1):
-            _draw_ranks(shuffler, urn, left)
+            draw_ranks(shuffler, urn[_RANK:], LANES, left)
             for a in range((pools.size - 1) & -_AT_ONCE, -1, -_AT_ONCE):
                 _take_from_classes(urn, urn[_CLASSES + a * _STRIDE :])
             _append(urn, steps, left == length)
@@ -87,20 +87,6 @@ def _restart(pools: np.ndarray, k: int, urn: np.ndarray, renumber: bool, steps: 
 def _forget_code(rows: np.ndarray, k: int) -> None:
     for lane in range(LANES):
         rows[_CODE_OF + lane] = k
-
-
-@inline
-def _draw_ranks(shuffler: Shuffler, urn: np.ndarray, bound: int) -> None:
-    fill_words(shuffler, LANES)
-    halves, least_leftover = shuffler.halves, np.uint32(0xFFFFFFFF)
-    for lane in range(LANES):
-        product = np.uint64(halves[lane]) * np.uint32(bound)
-        urn[_RANK + lane] = product >> HALF
-        least_leftover = min(least_leftover, np.uint32(product))
-    if rarely(least_leftover < bound):
-        for lane in range(LANES):
-            if np.uint32(halves[lane] * bound) < 2**32 % bound:
-                urn[_RANK + lane] = below(shuffler.stream, bound)
 
 
 @inline

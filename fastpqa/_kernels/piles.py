@@ -14,13 +14,12 @@ from fastpqa._kernels.jit import helper, inline, kernel
 from fastpqa._kernels.random import STEP, open_stream, scramble
 from fastpqa._kernels.shuffle import Shuffler, new_shuffler, shuffle
 from fastpqa._kernels.tally import (
-    JOINS,
     SEEN,
     Tally,
     append_classes,
     append_codes,
-    correlation,
     new_tally,
+    report,
     restart,
 )
 
@@ -63,7 +62,7 @@ def draw_by_piles(
     first_draw: int,
     out: np.ndarray,
 ) -> None:
-    """Fill `out` (draws, 2) with rho and joins. `classes` lists the classes, largest first."""
+    """Fill each row of `out` as `report` does. `classes` lists the classes, largest first."""
     dealer, tally = new_dealer(urn, sizes.size, grain), new_tally(sizes.size)
     pile = np.empty(sizes.size, np.int64)
     for a in range(sizes.size):
@@ -72,7 +71,7 @@ def draw_by_piles(
         open_stream(dealer.shuffler.stream, seed, first_draw + draw)
         restart(tally, renumber)
         deal(dealer, tally, classes, pile)
-        out[draw, 0], out[draw, 1] = correlation(tally, sizes), tally.totals[JOINS]
+        report(tally, sizes, out[draw])
 
 
 @helper
@@ -95,7 +94,7 @@ def deal(dealer: Dealer, tally: Tally, classes: np.ndarray, pile: np.ndarray) ->
             if numbered:
                 append_codes(tally.totals, urn[:length])
             else:
-                append_classes(tally, urn[:length], None)
+                append_classes(tally, urn[:length])
         if not depth:
             return
         depth -= 1
@@ -104,7 +103,7 @@ def deal(dealer: Dealer, tally: Tally, classes: np.ndarray, pile: np.ndarray) ->
 
 @inline
 def _is_numbered(tally: Tally, classes: np.ndarray, pile: np.ndarray) -> bool:
-    if tally.totals[SEEN] < pile.size:
+    if tally.totals[SEEN] < tally.code_of.size:
         for a in range(pile.size - 1, -1, -1):
             if (pile[a] > 0) & (tally.code_of[classes[a]] < 0):
                 return False

@@ -5,11 +5,9 @@ import numpy as np
 from fastpqa._kernels.jit import helper, kernel
 from fastpqa._kernels.random import below, open_stream
 from fastpqa._kernels.tally import (
-    JOINS,
     append_classes,
-    correlation,
     new_tally,
-    perfect_correlation,
+    report,
     restart,
 )
 
@@ -52,10 +50,8 @@ def plant_noise(
                 )
                 start = end
             restart(tally, renumber)
-            append_classes(tally, urn, None)
-            row = out[draw, level]
-            row[0], row[1] = correlation(tally, sizes), tally.totals[JOINS]
-            row[2] = perfect_correlation(tally, sizes)
+            append_classes(tally, urn)
+            report(tally, sizes, out[draw, level])
         if len(code_of):
             for a in range(sizes.size):
                 code_of[first_draw + draw - first_kept, a] = tally.code_of[a]

@@ -48,7 +48,10 @@ def draw_by_units(
     first_draw: int,
     out: np.ndarray,
 ) -> None:
-    """Fill `out` (draws, 2) with rho and joins. Unit u takes the shuffled `items[slots[u]]`."""
+    """Fill `out` (draws, 3) with rho, joins and the ordered pairs of items of one class.
+
+    Unit u takes the shuffled `items[slots[u]]`.
+    """
     shuffler, tally = new_shuffler(), new_tally(n_classes)
     totals, code_of = tally.totals, tally.code_of
     sizes, codes = np.empty(n_classes, np.int64), np.empty(slots.size, np.int64)
@@ -70,6 +73,9 @@ def draw_by_units(
             add_pairs(totals, codes[layout.left[i]], codes[layout.right[i]], layout.counts[i])
         totals[FIRST], totals[LAST] = codes[0], codes[layout.last]
         out[draw, 0], out[draw, 1] = correlation(tally, sizes), totals[JOINS]
+        out[draw, 2] = 0
+        for size in sizes:
+            out[draw, 2] += size * (size - 1)
 
 
 @kernel

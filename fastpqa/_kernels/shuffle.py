@@ -10,7 +10,7 @@ import numpy as np
 from fastpqa._kernels.intrinsics import CACHE_LINE, aligned, rarely
 from fastpqa._kernels.jit import helper, inline, kernel
 from fastpqa._kernels.random import HALF, LOW_HALF, STEP, below, open_stream, scramble
-from fastpqa._kernels.tally import CHUNK, JOINS, append_classes, correlation, new_tally, restart
+from fastpqa._kernels.tally import CHUNK, append_classes, new_tally, report, restart
 
 # Loops run over whole vectors of this many items, so that no scalar remainder loop is entered.
 _VECTOR = 16
@@ -37,25 +37,26 @@ def new_shuffler() -> Shuffler:
 def draw_by_copies(
     sizes: np.ndarray,
     items: np.ndarray,
-    ends: np.ndarray,
-    settled: np.ndarray,
-    slots: np.ndarray | None,
+    settled: int,
     urn: np.ndarray,
     renumber: bool,
     seed: int,
     first_draw: int,
     out: np.ndarray,
 ) -> None:
-    """Fill `out` (draws, 2) with rho and joins of shuffled copies of `items`, read by `slots`."""
+    """Fill each row of `out` as `report` does, from a shuffled copy of `items`.
+
+    The first `settled` items are alike.
+    """
     shuffler, tally = new_shuffler(), new_tally(sizes.size)
     for draw in range(len(out)):
         open_stream(shuffler.stream, seed, first_draw + draw)
         for i in range(items.size):
             urn[i] = items[i]
-        shuffle(shuffler, urn, ends, settled)
+        shuffle(shuffler, urn, (urn.size,), (settled,))
         restart(tally, renumber)
-        append_classes(tally, urn, slots)
-        out[draw, 0], out[draw, 1] = correlation(tally, sizes), tally.totals[JOINS]
+        append_classes(tally, urn)
+        report(tally, sizes, out[draw])
 
 
 @helper
@@ -92,6 +93,21 @@ def fill_words(shuffler: Shuffler, count: int) -> None:
         counter += STEP
         words[i] = scramble(counter, key)
     stream[0] = counter
+
+
+@inline
+def draw_ranks(shuffler: Shuffler, ranks: np.ndarray, count: int, bound: int) -> None:
+    """ranks[i] = below(bound) for i below `count`, in vector lanes."""
+    fill_words(shuffler, count)
+    halves, least_leftover = shuffler.halves, np.uint32(0xFFFFFFFF)
+    for lane in range(count):
+        product = np.uint64(halves[lane]) * np.uint32(bound)
+        ranks[lane] = product >> HALF
+        least_leftover = min(least_leftover, np.uint32(product))
+    if rarely(least_leftover < bound):
+        for lane in range(count):
+            if np.uint32(halves[lane] * bound) < 2**32 % bound:
+                ranks[lane] = below(shuffler.stream, bound)
 
 
 @inline

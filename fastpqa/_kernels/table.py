@@ -19,8 +19,8 @@ from fastpqa._kernels.tally import (
     Tally,
     add_pairs,
     append_ends,
-    correlation,
     new_tally,
+    report,
     restart,
 )
 
@@ -46,7 +46,7 @@ def draw_by_table(
     first_draw: int,
     out: np.ndarray,
 ) -> None:
-    """Fill `out` (draws, 2) with rho and joins.
+    """Fill each row of `out` as `report` does.
 
     `cell_cost` is the time to draw one cell of a table, in items written out.
     """
@@ -62,7 +62,7 @@ def draw_by_table(
             piles[0, a] = sizes[classes[a]]
         _meet_every_class(desk, dealer, tally, classes, piles, cell_cost)
         _append_table(desk, tally, classes, piles[0])
-        out[draw, 0], out[draw, 1] = correlation(tally, sizes), tally.totals[JOINS]
+        report(tally, sizes, out[draw])
 
 
 @paste

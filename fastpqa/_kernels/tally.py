@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastpqa._kernels.intrinsics import rarely
+from fastpqa._kernels.intrinsics import lowest_bit
 from fastpqa._kernels.jit import helper, inline, kernel
+from fastpqa._kernels.vectors import WIDTH, bits, load
 
 # Items handled at a time. The buffers stay in the L1 cache, and a chunk's squared steps fit in
 # 64 bits for up to 1.3e8 classes.
@@ -21,7 +22,8 @@ CHUNK = 1024
 _FEW_CODES = 2048
 UNSEEN = -1
 
-SEEN, FIRST, LAST, JOINS, SQUARED_STEPS = range(5)
+# POOL is -1, or a last class that stands for all those of one item, and gets a new code each time.
+SEEN, FIRST, LAST, JOINS, SQUARED_STEPS, POOL = range(6)
 
 
 class Tally(NamedTuple):
@@ -32,7 +34,7 @@ class Tally(NamedTuple):
 
 @kernel
 def new_tally(n_classes: int) -> Tally:
-    return Tally(np.empty(5), np.empty(n_classes, np.int32), np.empty(CHUNK, np.int32))
+    return Tally(np.empty(POOL + 1), np.empty(n_classes, np.int32), np.empty(CHUNK, np.int32))
 
 
 @helper
@@ -42,12 +44,12 @@ def restart(tally: Tally, renumber: bool) -> None:
     for a in range(code_of.size):
         code_of[a] = UNSEEN if renumber else a
     totals[SEEN] = 0 if renumber else code_of.size
-    totals[FIRST] = totals[LAST] = UNSEEN
+    totals[FIRST] = totals[LAST] = totals[POOL] = UNSEEN
     totals[JOINS] = totals[SQUARED_STEPS] = 0
 
 
 @inline
-def add_pairs(totals: np.ndarray, left: int, right: int, count: int) -> None:
+def add_pairs(totals: np.ndarray, left: int, right: int, count: float) -> None:
     """Count `count` neighbours with these two codes."""
     step = float(left - right)
     totals[SQUARED_STEPS] += count * step * step
@@ -89,78 +91,42 @@ def _add_steps(totals: np.ndarray, chunk: np.ndarray, narrow: type, wide: type) 
 
 
 @helper
-def append_classes(tally: Tally, classes: np.ndarray, slots: np.ndarray | None) -> None:
-    """Number and attach the piece `classes[slots]`, or `classes` if `slots` is None."""
+def append_classes(tally: Tally, classes: np.ndarray) -> None:
+    """Number and attach a piece."""
     totals, code_of, buffer = tally.totals, tally.code_of, tally.buffer.view(classes.dtype)
-    length = classes.size if slots is None else slots.size
-    seen = int(totals[SEEN])
-    many_new = code_of.size - seen > min(length, CHUNK) // 16
-    for start in range(0, length, CHUNK):
-        codes = buffer[: min(CHUNK, length - start)]
-        before = seen
-        if many_new:
-            seen = _number_without_branches(classes, slots, start, code_of, seen, codes)
-        else:
-            seen = _number(classes, slots, start, code_of, seen, codes)
-        many_new = seen - before > CHUNK // 16
+    seen, pool = int(totals[SEEN]), int(totals[POOL])
+    for start in range(0, classes.size, CHUNK):
+        chunk = classes[start : start + CHUNK]
+        # Look all up without a branch, and then go back for the few that have no code yet.
+        for i in range(chunk.size):
+            buffer[i] = code_of[chunk[i]]
+        for first in range(0, chunk.size, WIDTH):
+            spare = max(0, first + WIDTH - chunk.size)
+            unseen = bits(load(buffer, first) == UNSEEN) & np.int64(
+                ~np.uint64(0) >> np.uint64(spare)
+            )
+            while unseen:
+                at = np.uint64(first + lowest_bit(unseen))
+                code = buffer[at] = min(np.uint32(code_of[chunk[at]]), np.uint32(seen))
+                code_of[chunk[at]] = UNSEEN if chunk[at] == pool else np.int32(code)
+                seen, unseen = seen + (code == seen), unseen & (unseen - 1)
         totals[SEEN] = seen
-        append_codes(totals, codes)
+        append_codes(totals, buffer[: chunk.size])
 
 
-@inline
-def _class_at(classes: np.ndarray, slots: np.ndarray | None, position: int) -> np.uint64:
-    if slots is None:
-        return np.uint64(classes[np.uint64(position)])
-    return np.uint64(classes[slots[np.uint64(position)]])
-
-
-@helper
-def _number(
-    classes: np.ndarray,
-    slots: np.ndarray | None,
-    start: int,
-    code_of: np.ndarray,
-    seen: int,
-    codes: np.ndarray,
-) -> int:
-    for i in range(codes.size):
-        a = _class_at(classes, slots, start + i)
-        code = code_of[a]
-        if rarely(code < 0):
-            code = code_of[a] = np.int32(seen)
-            seen += 1
-        codes[i] = code
-    return seen
-
-
-@helper
-def _number_without_branches(
-    classes: np.ndarray,
-    slots: np.ndarray | None,
-    start: int,
-    code_of: np.ndarray,
-    seen: int,
-    codes: np.ndarray,
-) -> int:
-    """As `_number`, for stretches where new classes come too often to be predicted."""
-    for i in range(codes.size):
-        a = _class_at(classes, slots, start + i)
-        code = code_of[a]
-        codes[i] = code_of[a] = min(np.uint32(code), np.uint32(seen))
-        seen += code < 0
-    return seen
-
-
-def _spread(code_of: np.ndarray, sizes: np.ndarray) -> tuple[int, int, int, float]:
+def _spread(tally: Tally, sizes: np.ndarray) -> tuple[int, int, int, float]:
     """The length, the integer nearest the mean code, and the sum and sum of squares about it."""
-    length = total = 0
+    # With a pool, count every code once, and then the rest of each class that has more.
+    code_of, once = tally.code_of, tally.totals[POOL] >= 0
+    k = length = int(tally.totals[SEEN]) * once
+    total = k * (k - 1) // 2
     for a in range(sizes.size):
-        length += sizes[a]
-        total += sizes[a] * np.int64(code_of[a])
+        length += sizes[a] - once
+        total += (sizes[a] - once) * np.int64(code_of[a])
     centre = (total + length // 2) // length
-    squares = 0.0
+    squares = k * ((k * float(k) - 1) / 12 + ((k - 1) / 2 - centre) ** 2)
     for a in range(sizes.size):
-        squares += sizes[a] * float(code_of[a] - centre) ** 2
+        squares += (sizes[a] - once) * float(code_of[a] - centre) ** 2
     return length, centre, total - centre * length, squares
 
 
@@ -171,7 +137,7 @@ _spread = helper(_spread, fastmath={"reassoc"})
 def correlation(tally: Tally, sizes: np.ndarray) -> float:
     """Rho of the finished vector, whose classes have these sizes."""
     totals = tally.totals
-    length, centre, total, squares = _spread(tally.code_of, sizes)
+    length, centre, total, squares = _spread(tally, sizes)
     first, last = totals[FIRST] - centre, totals[LAST] - centre
     return rho_of_sums(length, total, squares, first, last, totals[SQUARED_STEPS])
 
@@ -192,17 +158,20 @@ def rho_of_sums(
 
 
 @helper
-def perfect_correlation(tally: Tally, sizes: np.ndarray) -> float:
-    """Rho of the finished vector once it is sorted by code. The tally is spent."""
+def report(tally: Tally, sizes: np.ndarray, out: np.ndarray) -> None:
+    """Write rho, the joins and, if there is room, rho once sorted by code. The tally is spent."""
     totals = tally.totals
-    totals[FIRST], totals[LAST], totals[SQUARED_STEPS] = 0, sizes.size - 1, sizes.size - 1
-    return correlation(tally, sizes)
+    out[0], out[1] = correlation(tally, sizes), totals[JOINS]
+    if out.size > 2:
+        totals[FIRST], totals[LAST], totals[SQUARED_STEPS] = 0, sizes.size - 1, sizes.size - 1
+        out[2] = correlation(tally, sizes)
 
 
 @kernel
 def measure(codes: np.ndarray, sizes: np.ndarray) -> tuple[float, float, float]:
     """Rho, joins and the perfect correlation of numbered `codes`."""
-    tally = new_tally(sizes.size)
+    tally, out = new_tally(sizes.size), np.empty(3)
     restart(tally, False)
     append_codes(tally.totals, codes)
-    return correlation(tally, sizes), tally.totals[JOINS], perfect_correlation(tally, sizes)
+    report(tally, sizes, out)
+    return out[0], out[1], out[2]

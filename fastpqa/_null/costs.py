@@ -34,3 +34,20 @@ def of_table(n_items: int, sizes: np.ndarray, renumber: bool) -> float:
             140 + 45 * k + np.sum(1.1 * stretches + (19 * k + 20) * np.minimum(1, waits / (20 * k)))
         )
     return float(cost)
+
+
+def of_rotation(n_items: int, sizes: np.ndarray, most_selected: int) -> float:
+    """Along a chain. Here `sizes` may come in any order."""
+    if sizes.size <= most_selected:
+        return n_items * (0.02 + 0.003 * sizes.size)
+    n_repeated = np.count_nonzero(sizes > 1)
+    return n_items * (0.3 + min(1.0, n_repeated / 100_000)) + 2 * sizes.size
+
+
+def of_tie_table(n_classes: int, n_groups: int) -> float:
+    return 500 + 14 * n_classes * n_groups
+
+
+def of_counting(n_items: int, n_classes: int, n_groups: int) -> float:
+    """Counting the table of a rotation."""
+    return n_items * min(0.04 + 0.003 * n_classes, 0.5) + 5 * n_classes * n_groups

@@ -44,9 +44,11 @@ def null_distribution(
     return np.concatenate(list(run_tasks(_draw_remotely, tasks, executor)))
 
 
-def draw(sampler: Sampler, options: Options, start: int = 0, stop: int | None = None) -> np.ndarray:
-    """Rho and joins of the draws from `start` to `stop`, or of all of them."""
-    out = np.empty(((options.n_resamples if stop is None else stop) - start, 2))
+def draw(
+    sampler: Sampler, options: Options, start: int = 0, stop: int | None = None, n_columns: int = 2
+) -> np.ndarray:
+    """A row for each draw from `start` to `stop`, which starts with rho and the joins."""
+    out = np.empty(((options.n_resamples if stop is None else stop) - start, n_columns))
     sampler.fill(out, options.renumber, derive_seed(options.seed, "null"), start, options.workers)
     return out
 

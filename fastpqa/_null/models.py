@@ -1,171 +1,164 @@
-"""The three null models: shuffle freely, within strata, or among units."""
+"""The null models: shuffle the items' labels, freely or within strata, or permute the units'."""
 
-from abc import ABC, abstractmethod
-from functools import cached_property
+import math
+from collections import Counter
 
 import numpy as np
 
 from fastpqa._data.columns import Numbered
-from fastpqa._data.pairs import Pairs, count_neighbours, count_pairs
+from fastpqa._data.edges import Edges
+from fastpqa._data.neighbours import Neighbours, Spread
+from fastpqa._data.pairs import Grouping, Pairs, count_pairs
 from fastpqa._data.sample import Sample
-from fastpqa._kernels.arrange import find_slots, shuffle_groups
-from fastpqa._kernels.restricted import SparseRows, UnitLayout, draw_by_units, sample_product
-from fastpqa._null.options import Options, check_sampler
-from fastpqa._null.samplers import Sampler, choose_sampler, copy_sampler
+from fastpqa._kernels.arrange import shuffle_groups
+from fastpqa._null import expectation, moments
+from fastpqa._support.lazy import cached_property
 from fastpqa._support.messages import counted, examples
 
 
-class NullModel(ABC):
-    def __init__(self, labels: Numbered) -> None:
-        self.labels = labels
+class NullModel:
+    """Permutes `codes`, one for each item or unit, within the groups of `grouping`."""
 
-    @abstractmethod
-    def sampler(self, options: Options) -> Sampler: ...
+    def __init__(self, sample: Sample, codes: np.ndarray, grouping: Grouping) -> None:
+        self.sample, self.codes, self.grouping = sample, codes, grouping
 
-    @abstractmethod
+    def permuted(self, seed: int, index: int) -> np.ndarray:
+        codes = self.grouping.sort(self.codes)
+        shuffle_groups(codes, self.grouping.ends, seed, index, None)
+        return self.grouping.unsort(codes)
+
     def shuffled(self, seed: int, index: int) -> np.ndarray:
-        """One random arrangement of the codes, written out."""
+        """The code of each item in one random arrangement."""
+        return self.permuted(seed, index)
 
-    def expected_pairs(self, left: np.ndarray, right: np.ndarray) -> np.ndarray | None:
-        """How often these classes are adjacent on average, where a formula is known."""
+
+def choose_model(sample: Sample, neighbours: Neighbours) -> "Shuffles | AmongUnits":
+    return (
+        AmongUnits(sample, sample.units, neighbours)
+        if sample.units
+        else Shuffles(sample, neighbours)
+    )
+
+
+class Weights:
+    """Some neighbours as shuffles within strata see them."""
+
+    def __init__(self, neighbours: Neighbours, strata: Numbered | None) -> None:
+        self.neighbours, self.strata = neighbours, strata
+        self.sizes = strata.sizes if strata else np.array([neighbours.size])
+
+    @cached_property
+    def links(self) -> Pairs:
+        """The weight between each two strata."""
+        if self.strata is None:
+            return Pairs(np.zeros(1, int), np.zeros(1, int), np.array([self.neighbours.total]))
+        return self.neighbours.pairs(self.strata.codes, self.sizes.size)
+
+    @cached_property
+    def across(self) -> float:
+        """The weight between different strata."""
+        return float(self.links.counts[self.links.left != self.links.right].sum())
+
+    @cached_property
+    def spread(self) -> Spread | None:
+        """That of each stratum, if the strata are independent, so that moments are known."""
+        if self.sizes.size == 1:
+            return Spread(*np.reshape(self.neighbours.spread, (3, 1)))
+        if self.strata and isinstance(self.neighbours, Edges) and not self.across:
+            return self.neighbours.spread_by(self.strata)
         return None
 
-    def variance_of_pairs(self, left: np.ndarray, right: np.ndarray) -> np.ndarray | None:
-        return None
 
-    def expected_joins(self) -> float | None:
-        classes = np.arange(self.labels.sizes.size)
-        expected = self.expected_pairs(classes, classes)
-        return None if expected is None else float(expected.sum())
+class Shuffles(NullModel):
+    def __init__(self, sample: Sample, neighbours: Neighbours) -> None:
+        super().__init__(sample, sample.labels.codes, sample.by_stratum)
+        self.weights = Weights(neighbours, sample.strata)
 
-
-def choose_model(sample: Sample, options: Options) -> NullModel:
-    labels, strata, units = sample.labels, sample.strata, sample.units
-    check_sampler(options.method, labels.sizes.size, is_restricted=bool(strata or units))
-    if strata is None and units is None:
-        return Free(labels)
-    if units is not None:
-        return AmongUnits(labels, units, strata)
-    assert strata is not None
-    return WithinStrata(labels, strata)
-
-
-class Free(NullModel):
-    def sampler(self, options: Options) -> Sampler:
-        return choose_sampler(self.labels.sizes, options)
-
-    def shuffled(self, seed: int, index: int) -> np.ndarray:
-        codes = self.labels.codes.copy()
-        shuffle_groups(codes, np.array([codes.size]), seed, index)
-        return codes
-
-    def expected_joins(self) -> float:
-        sizes = self.labels.sizes
-        return int(sizes @ (sizes - 1)) / self.labels.codes.size
-
-    def expected_pairs(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        a, b = self.labels.sizes[left], self.labels.sizes[right]
-        return a * np.where(left == right, a - 1, 2 * b) / self.labels.codes.size
-
-    def variance_of_pairs(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        n, mean = self.labels.codes.size, self.expected_pairs(left, right)
-        a, b = self.labels.sizes[left], self.labels.sizes[right]
-        within = mean * (n - a) * (n - a + 1) / (n * (n - 1))
-        between = mean * ((a + b - 2 + 2 * (a - 1) * (b - 1)) / (n - 1) + 1 - mean)
-        return np.where(left == right, within, between)
-
-
-class _Groups:
-    """Codes laid out stratum by stratum. Position i reads `items[slots[i]]`."""
-
-    def __init__(self, codes: np.ndarray, strata: np.ndarray, sizes: np.ndarray) -> None:
-        self.ends = np.cumsum(sizes)
-        starts, self.slots = self.ends - sizes, np.empty(codes.size, np.uint32)
-        find_slots(strata, starts.copy(), self.slots)
-        self.items = np.empty_like(codes)
-        self.items[self.slots] = codes
-        self.can_change = not np.array_equal(
-            np.minimum.reduceat(self.items, starts), np.maximum.reduceat(self.items, starts)
-        )
-
-    def shuffled(self, seed: int, index: int) -> np.ndarray:
-        items = self.items.copy()
-        shuffle_groups(items, self.ends, seed, index)
-        return items[self.slots]
-
-
-class WithinStrata(NullModel):
-    def __init__(self, labels: Numbered, strata: Numbered) -> None:
-        super().__init__(labels)
-        self.strata = strata
-        self.groups = _Groups(labels.codes, strata.codes, strata.sizes)
-        if not self.groups.can_change:
+    def check(self) -> None:
+        if self.sample.members.counts.size == self.weights.sizes.size:
             raise ValueError(
                 "The labels are constant within every stratum, so shuffling changes nothing. If "
                 "a label belongs to a whole sample, pass the samples as units instead of strata."
             )
 
-    @cached_property
-    def members(self) -> Pairs:
-        """How many items each class has in each stratum."""
-        labels, strata = self.labels, self.strata
-        return count_pairs(labels.codes, strata.codes, labels.sizes.size, strata.sizes.size)
+    def expected_joins(self) -> float:
+        sample, weights, sizes = self.sample, self.weights, self.sample.labels.sizes
+        if sample.strata:
+            return expectation.expected_joins(sample.members, weights.sizes, weights.links)
+        total = weights.neighbours.total
+        return expectation.expected_free_joins(total, sample.size, int(sizes @ (sizes - 1)))
 
-    def sampler(self, options: Options) -> Sampler:
-        are_blocks = np.all(self.strata.codes[:-1] <= self.strata.codes[1:])
-        slots = None if are_blocks else self.groups.slots
-        # The largest class of each stratum goes first, where it needs no shuffling.
-        classes, strata, counts = self.members
-        order = np.argsort(strata << 32 | counts.max() - counts, kind="stable")
-        items = classes[order].astype(self.labels.codes.dtype).repeat(counts[order])
-        largest = counts[order[np.diff(strata[order], prepend=-1) > 0]]
-        return copy_sampler(self.labels.sizes, items, self.groups.ends, largest, slots)
+    def most_joins(self) -> float:
+        sample, neighbours = self.sample, self.weights.neighbours
+        n_runs: float = sample.labels.sizes.size
+        if sample.strata and neighbours.is_line:
+            n_runs = expectation.fewest_runs(sample.members, self.weights.across)
+        return float(neighbours.most_joins(neighbours.total, n_runs))
 
-    def shuffled(self, seed: int, index: int) -> np.ndarray:
-        return self.groups.shuffled(seed, index)
+    def variance_of_joins(self) -> float | None:
+        if self.weights.spread is None:
+            return None
+        sizes, (_, strata, counts) = self.weights.sizes, self.sample.members
+        values = moments.of_joins(sizes, strata, counts)
+        return float(moments.mean_and_variance(sizes, self.weights.spread, values)[1].sum())
 
-    def expected_pairs(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        k, sizes, members = self.labels.sizes.size, self.strata.sizes, self.members
-        # Positions in strata s and t hold one given item each with chance 1 / (n_s n_t), or
-        # 1 / (n_s (n_s - 1)) if s is t.
-        s, t, counts = count_neighbours(self.strata.codes, sizes.size)
-        weights = counts / (sizes[s] * (sizes[t] - (s == t)))
-        if np.array_equal(left, right):  # Then the two directions give the same.
-            both_ways = _sparse_rows(s, t, 2 * weights, sizes.size)
-        else:
-            both_ways = _sparse_rows(np.r_[s, t], np.r_[t, s], np.r_[weights, weights], sizes.size)
-        expected = sample_product(_sparse_rows(*members, k), both_ways, left, right)
-        # Within a class, that counted each pair twice, and each item beside itself.
-        own_weights = np.bincount(s, weights * (s == t), sizes.size)
-        beside_itself = np.bincount(members.left, members.counts * own_weights[members.right])
-        return np.where(left == right, np.maximum(expected / 2 - beside_itself[left], 0), expected)
-
-
-def _sparse_rows(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, n: int) -> SparseRows:
-    sizes = np.bincount(rows, minlength=n)
-    starts, slots = np.r_[0, np.cumsum(sizes)], np.empty(rows.size, np.uint32)
-    find_slots(rows.astype(np.uint32), starts.copy(), slots)
-    matrix = SparseRows(starts, np.empty(rows.size, np.uint32), np.empty(rows.size))
-    matrix.columns[slots], matrix.values[slots] = columns, values
-    return matrix
+    def moments_of_pairs(
+        self, left: np.ndarray, right: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """The mean weight between these classes, and its variance if that is known."""
+        members, (sizes, spread) = self.sample.members, (self.weights.sizes, self.weights.spread)
+        if spread is None:
+            return expectation.expected_pairs(members, sizes, self.weights.links, left, right), None
+        # A term for each pair in each stratum of the class that is in fewer.
+        n_strata = np.bincount(members.left)
+        is_left = n_strata[left] <= n_strata[right]
+        rare, other = np.where(is_left, left, right), np.where(is_left, right, left)
+        pair = np.repeat(np.arange(left.size), n_strata[rare])
+        cell = (np.cumsum(n_strata)[rare] - np.cumsum(n_strata[rare]))[pair] + np.arange(pair.size)
+        strata, a = members.right[cell], members.counts[cell]
+        b = a if np.array_equal(left, right) else members.at(other[pair], strata)
+        values = moments.of_two_classes(sizes[strata], a, b, (left == right)[pair])
+        terms = moments.mean_and_variance(
+            sizes[strata], Spread(*(x[strata] for x in spread)), values
+        )
+        return np.bincount(pair, terms[0], left.size), np.bincount(pair, terms[1], left.size)
 
 
 class AmongUnits(NullModel):
-    def __init__(self, labels: Numbered, units: Numbered, strata: Numbered | None) -> None:
-        super().__init__(labels)
-        self.units = units
+    def __init__(self, sample: Sample, units: Numbered, neighbours: Neighbours) -> None:
+        self.units, self.neighbours = units, neighbours
         mend = "If labels vary within a sample, pass the samples as strata instead of units."
-        codes = self._one_for_each_unit(labels, "label", mend)
-        groups = np.zeros(codes.size, np.uint8)
-        if strata is not None:
+        codes = self._one_for_each_unit(sample.labels, "label", mend)
+        strata = np.zeros(codes.size, np.uint8)
+        if sample.strata:
             mend = "Labels are permuted among the units of one stratum."
-            groups = self._one_for_each_unit(strata, "stratum", mend)
-        self.groups = _Groups(codes, groups, np.bincount(groups))
-        if not self.groups.can_change:
+            strata = self._one_for_each_unit(sample.strata, "stratum", mend)
+        super().__init__(sample, codes, Grouping.of(strata, np.bincount(strata)))
+        shape = sample.labels.sizes.size, self.grouping.ends.size
+        self.members = count_pairs(codes, strata, shape)
+
+    def check(self) -> None:
+        if self.members.counts.size == self.grouping.ends.size:
             raise ValueError(
                 "All the units of each stratum have the same label, so permuting them changes "
                 "nothing. Use units without strata."
             )
+
+    def shuffled(self, seed: int, index: int) -> np.ndarray:
+        return self.permuted(seed, index)[self.units.codes]
+
+    @cached_property
+    def links(self) -> Pairs:
+        """The weight between each two units."""
+        return self.neighbours.pairs(self.units.codes, self.units.sizes.size)
+
+    def least_pvalue(self) -> float:
+        """The chance of drawing the observed split again, with or without its classes swapped."""
+        classes, strata, counts = self.members
+        cells = np.split(strata << 32 | counts, np.flatnonzero(np.diff(classes)) + 1)
+        n_alike = Counter(cell.tobytes() for cell in cells).values()
+        same = sum(math.lgamma(count + 1) for count in (*n_alike, *counts.tolist()))
+        return math.exp(same - sum(math.lgamma(size + 1) for size in self.grouping.sizes.tolist()))
 
     def _one_for_each_unit(self, column: Numbered, noun: str, mend: str) -> np.ndarray:
         codes = np.empty(self.units.sizes.size, column.codes.dtype)
@@ -177,15 +170,3 @@ class AmongUnits(NullModel):
                 f"{counted(mixed.size, 'unit')}: {examples(self.units.values[mixed])}. {mend}"
             )
         return codes
-
-    def sampler(self, options: Options) -> Sampler:
-        groups, (codes, sizes, _) = self.groups, self.units
-        layout = UnitLayout(sizes, *count_neighbours(codes, sizes.size), int(codes[-1]))
-        arguments = self.labels.sizes.size, layout, groups.items, groups.ends, groups.slots
-        cost = 50 + 3 * layout.sizes.size + 1.5 * layout.counts.size
-        return Sampler(
-            "shuffle", draw_by_units, arguments, groups.items.size, groups.items.dtype, cost
-        )
-
-    def shuffled(self, seed: int, index: int) -> np.ndarray:
-        return self.groups.shuffled(seed, index)[self.units.codes]

@@ -36,11 +36,24 @@ def check_options(
     return Options(n_resamples, null, method, resolve_seed(rng), workers)
 
 
-def check_sampler(method: MethodName, n_classes: int = 0, *, is_restricted: bool = False) -> None:
-    if method == "table" and is_restricted:
-        raise ValueError('method="table" cannot respect strata or units. Use method="auto".')
-    if method == "table" and n_classes > MAX_TABLE_CLASSES:
-        raise ValueError(
-            f'method="table" takes up to {MAX_TABLE_CLASSES:,} classes, not {n_classes:,}. '
-            'Use method="auto".'
-        )
+def check_sampler(
+    method: MethodName,
+    n_classes: int = 0,
+    is_restricted: bool = False,
+    is_line: bool = True,
+    n_groups: int | None = None,
+) -> None:
+    """Refuse the table sampler where it does not reach. A table of ties has `n_groups` rows."""
+    if method != "table":
+        return
+    if is_restricted:
+        cause = "cannot respect strata or units"
+    elif not is_line:
+        cause = "needs an order, and a graph has none"
+    elif n_groups is None and n_classes > MAX_TABLE_CLASSES:
+        cause = f"takes up to {MAX_TABLE_CLASSES:,} classes, not {n_classes:,}"
+    elif n_groups is not None and n_groups * n_classes > MAX_TABLE_CLASSES**2:
+        cause = f"takes up to {MAX_TABLE_CLASSES**2:,} cells, not {n_groups * n_classes:,}"
+    else:
+        return
+    raise ValueError(f'method="table" {cause}. Use method="auto".')

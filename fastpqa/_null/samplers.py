@@ -11,7 +11,7 @@ from fastpqa._kernels.shuffle import draw_by_copies
 from fastpqa._kernels.table import draw_by_table
 from fastpqa._null import costs
 from fastpqa._null.options import MAX_TABLE_CLASSES, Options, check_sampler
-from fastpqa._support.threads import map_threads, split_work
+from fastpqa._support.threads import map_steps
 
 # Vectors below this length are always drawn in lanes, of one byte each.
 SHORT = 256
@@ -50,8 +50,9 @@ class Sampler(NamedTuple):
                 out[start : part.stop * self.batch],
             )
 
-        parts = split_work(-(-len(out) // self.batch), self.cost * self.batch, workers)
-        map_threads(fill_part, parts, workers=workers, description="Shuffling")
+        map_steps(
+            fill_part, -(-len(out) // self.batch), self.cost * self.batch, workers, "Shuffling"
+        )
 
 
 def choose_sampler(sizes: np.ndarray, options: Options) -> Sampler:
@@ -85,21 +86,11 @@ def choose_sampler(sizes: np.ndarray, options: Options) -> Sampler:
         return Sampler("shuffle", kernel, (sizes,), *urn, cost_of[kernel], lanes.LANES)
     if kernel is draw_by_copies:
         items = classes.astype(narrowest(k - 1)).repeat(falling)
-        return copy_sampler(sizes, items, np.array([n]), falling[:1], None)
+        return Sampler(
+            "shuffle", kernel, (sizes, items, int(falling[0])), n, items.dtype, cost_of[kernel]
+        )
     arguments = sizes, classes.astype(np.uint32), grain
     urn = piles.urn_length(k, grain), narrowest(k - 1)
     if kernel is draw_by_table:
         return Sampler("table", kernel, (*arguments, _CELL_COST), *urn, cost_of[kernel])
     return Sampler("shuffle", kernel, arguments, *urn, cost_of[kernel])
-
-
-def copy_sampler(
-    sizes: np.ndarray,
-    items: np.ndarray,
-    ends: np.ndarray,
-    settled: np.ndarray,
-    slots: np.ndarray | None,
-) -> Sampler:
-    arguments = sizes, items, ends, settled, slots
-    cost = costs.of_copies(items.size, sizes.size, int(settled.sum()))
-    return Sampler("shuffle", draw_by_copies, arguments, items.size, items.dtype, cost)

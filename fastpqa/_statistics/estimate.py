@@ -1,60 +1,74 @@
 """One statistic beside its null."""
 
 import math
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
+from fastpqa._data.neighbours import Number
 from fastpqa._kernels.ranks import ROUNDING, against_draws
-
-# A number or, in a simulation, an array with one for each vector.
-Number: TypeAlias = Any
 
 
 class Chance(NamedTuple):
-    """How an observed value stands to its null."""
+    """How a value stands to its null. In a simulation, each field may be an array."""
 
+    value: Number
     mean: Number
     sd: Number
     pvalue: Number
 
     @classmethod
-    def of_draws(cls, observed: Number, draws: np.ndarray) -> "Chance":
-        if isinstance(observed, float):
-            mean, sd, n_reached = against_draws(observed, draws)
-            return cls.of_counts(mean, sd, n_reached, draws.size)
-        mean, sd, _ = against_draws(0.0, draws)
-        n_below = np.searchsorted(np.sort(draws), observed - ROUNDING)
-        return cls.of_counts(mean, sd, draws.size - n_below, draws.size)
+    def of_draws(cls, value: Number, draws: np.ndarray, rounding: float = ROUNDING) -> "Chance":
+        if isinstance(value, float):
+            mean, sd, n_reached = against_draws(value, draws, rounding)
+        else:
+            mean, sd, _ = against_draws(0.0, draws, rounding)
+            n_reached = draws.size - np.searchsorted(np.sort(draws), value - rounding)
+        return cls(value, mean, sd, pvalue_of(n_reached, draws.size))
 
     @classmethod
-    def of_counts(cls, mean: Number, sd: Number, n_reached: Number, n_draws: int) -> "Chance":
-        return cls(mean, sd, (1 + n_reached) / (1 + n_draws))
+    def of_moments(cls, value: float, mean: float, variance: float, n_draws: int) -> "Chance":
+        """With the p-value where no draws are needed to tell it, and else NaN.
+
+        By Cantelli's inequality, at most 1 / (1 + Z²) of the null lies Z or more above its mean.
+        """
+        chance = cls(value, mean, math.sqrt(variance), math.nan)
+        if math.isnan(chance.zscore):
+            return chance._replace(pvalue=1.0)
+        is_beyond = chance.zscore >= math.sqrt(n_draws)
+        return chance._replace(pvalue=pvalue_of(0, n_draws)) if is_beyond else chance
+
+    @property
+    def zscore(self) -> Number:
+        return ratio(self.value - self.mean, self.sd)
 
 
 class Estimate(NamedTuple):
     observed: Number
     perfect: Number  # for labels that are as grouped as they can be
     expected: Number  # by chance, from a formula where one is known
-    chance: Chance
     is_from_zero: bool = False  # The paper's scale runs from 0 to `perfect`, not from `expected`.
 
     @property
     def score(self) -> Number:
         """About 0 by chance, and 1 for perfect grouping."""
         span = self.perfect - (0 if self.is_from_zero else self.expected)
-        return ratio(self.observed - self.expected, span)
-
-    @property
-    def zscore(self) -> Number:
-        return ratio(self.observed - self.chance.mean, self.chance.sd)
+        return ratio(self.observed - self.expected, span, 1e3 * ROUNDING * abs(self.perfect))
 
 
-def ratio(above: Number, under: Number) -> Number:
-    """NaN where `under` is no more than rounding."""
+UNDEFINED = Estimate(math.nan, math.nan, math.nan)
+UNTESTED = Chance(math.nan, math.nan, math.nan, math.nan)
+
+
+def pvalue_of(n_reached: Number, n_draws: int) -> Number:
+    return (1 + n_reached) / (1 + n_draws)
+
+
+def ratio(above: Number, under: Number, least: Number = ROUNDING) -> Number:
+    """NaN where `under` is no more than an error of rounding."""
     if isinstance(under, float):
-        return above / (under if under > ROUNDING else math.nan)
-    return above / np.where(under > ROUNDING, under, np.nan)
+        return above / (under if under > least else math.nan)
+    return above / np.where(under > least, under, np.nan)
 
 
 def noise_of_contiguity(contiguity: Number) -> Number:

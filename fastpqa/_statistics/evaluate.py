@@ -1,80 +1,184 @@
 """Measure a sample, and set it against its null."""
 
-from typing import NamedTuple, TypeAlias
+import math
 
 import numpy as np
 
+from fastpqa._data.hierarchy import Hierarchy, Ties, settled
 from fastpqa._data.labels import check_labels
 from fastpqa._data.sample import Sample
+from fastpqa._kernels.ranks import ROUNDING
 from fastpqa._kernels.tally import measure
-from fastpqa._null.distribution import draw
-from fastpqa._null.models import Free, NullModel, choose_model
-from fastpqa._null.options import Options
-from fastpqa._statistics.estimate import Chance, Estimate
-from fastpqa._statistics.redraws import measure_tie_breaks
-from fastpqa._support.progress import progress_bar
+from fastpqa._null import draws
+from fastpqa._null.draws import KnownNulls
+from fastpqa._null.expectation import expected_free_joins
+from fastpqa._null.models import AmongUnits, Shuffles, choose_model
+from fastpqa._null.options import Options, check_sampler
+from fastpqa._null.rotation import Draws
+from fastpqa._statistics import redraws
+from fastpqa._statistics.estimate import UNDEFINED, UNTESTED, Chance, Estimate
+from fastpqa._statistics.intervals import check_replicates
+from fastpqa._support.lazy import cached_property
 
-# The draws of free nulls by their class sizes, for calls that have the same options.
-KnownNulls: TypeAlias = dict[bytes, np.ndarray]
-
-
-class Evaluation(NamedTuple):
-    correlation: Estimate
-    joins: Estimate
-    rhos: np.ndarray
-    method: str
-    cost: float  # of a draw
+# A long sort key whose weights keep this share of their squares is nearly a strict order.
+_LONG, _NEARLY_STRICT = 20_000, 0.9
 
 
-def null_model(sample: Sample, options: Options) -> NullModel:
-    """Refuses a sample that cannot be scored in any order."""
+def null_model(sample: Sample, options: Options) -> Shuffles | AmongUnits:
+    """Refuses a sample that cannot be scored."""
     check_labels(sample.labels)
-    return choose_model(sample, options)
+    neighbours = sample.neighbours
+    if not neighbours.total:
+        raise ValueError(
+            "No edge joins two labelled items, so there is nothing to measure. Check that the "
+            "graph has edges between different items, and that both ends have labels."
+        )
+    is_restricted = bool(sample.strata or sample.units)
+    n_rows = neighbours.group_sizes.size if _by_tables(sample) else None  # type: ignore[attr-defined]
+    check_sampler(
+        options.method, sample.labels.sizes.size, is_restricted, neighbours.is_line, n_rows
+    )
+    check_replicates(sample)
+    model = choose_model(sample, neighbours)
+    model.check()
+    return model
 
 
-def evaluate(sample: Sample, options: Options, known: KnownNulls) -> Evaluation:
-    model, (codes, sizes, _) = null_model(sample, options), sample.labels
-    sampler, is_free, n_tie_breaks = model.sampler(options), isinstance(model, Free), 1
-    if sample.neighbours.has_ties:
-        observed = measure_tie_breaks(sample, options)
-        n_tie_breaks, (rho, joins, perfect) = len(observed), observed.mean(axis=0).tolist()
-    else:
-        rho, joins, perfect = measure(codes, sizes)
-
-    if n_tie_breaks > 1 and not (is_free and options.renumber):
-        draws, expected = _pool_over_tie_breaks(sample, options, n_tie_breaks)
-    else:
-        key = (np.sort(sizes) if options.renumber else sizes).tobytes()
-        known = known if is_free else {}
-        if key not in known:
-            known[key] = draw(sampler, options)
-        draws, expected = known[key], model.expected_joins()
-    chance = Chance.of_draws(rho, draws[:, 0])
-    return Evaluation(
-        Estimate(rho, perfect, chance.mean, chance, is_free),
-        Estimate(
-            joins,
-            codes.size - sizes.size,
-            float(draws[:, 1].mean()) if expected is None else expected,
-            Chance.of_draws(joins, draws[:, 1]),
-        ),
-        draws[:, 0].copy(),
-        sampler.method,
-        sampler.cost,
+def _by_tables(sample: Sample) -> bool:
+    ties = sample.neighbours
+    return isinstance(ties, Ties) and (
+        ties.size < _LONG
+        or ties.group_sizes.size < ties.size / 2
+        or ties.squares[0] < _NEARLY_STRICT * ties.total
     )
 
 
-def _pool_over_tie_breaks(
-    sample: Sample, options: Options, count: int
-) -> tuple[np.ndarray, float | None]:
-    """Draws and expected joins, where each tie-break has a null of its own."""
-    draws, expected = [], []
-    with progress_bar("Shuffling", count) as report:
-        for index in range(count):
-            model = choose_model(Sample(sample.items, sample.layout, options.seed, index), options)
-            start, stop = (i * options.n_resamples // count for i in (index, index + 1))
-            draws.append(draw(model.sampler(options), options, start, stop))
-            expected.append(model.expected_joins())
-            report(index + 1)
-    known = [value for value in expected if value is not None]
-    return np.concatenate(draws), float(np.mean(known)) if known else None
+class Evaluation:
+    """Both statistics of a sample. What a test does not need is computed on first use."""
+
+    def __init__(self, sample: Sample, options: Options, known: KnownNulls) -> None:
+        self.sample, self.options, self.model = sample, options, null_model(sample, options)
+        self.neighbours, self._by_tables = sample.neighbours, _by_tables(sample)
+        self.rho_draws: Draws | None = None
+        self.rho_chance, self._drawn = UNTESTED, (math.nan,) * 3
+        self.took_draws, self.has_exact_zscore = True, False
+        if self.neighbours.is_line:
+            self._test_correlation(known)
+        if isinstance(self.model, AmongUnits):
+            self.joins, self.joins_chance = self._joins_among_units()
+        else:
+            self.joins, self.joins_chance = self._joins_among_items(self.model)
+
+    @cached_property
+    def correlation(self) -> Estimate:
+        sample, ties, (rho, _, perfect) = self.sample, self.neighbours, self._drawn
+        if not ties.is_line:
+            return UNDEFINED
+        is_free, expected = not (sample.strata or sample.units), self.rho_chance.mean
+        if isinstance(ties, Ties):
+            rho, perfect = (float(values.mean()) for values in self.redrawn)
+            # A table numbers its classes by another rule, which shifts the mean of small ones.
+            if self._by_tables and not (is_free and redraws.only_numbers_matter(sample.labels)):
+                expected = redraws.mean_by_chance(ties, self.model, self.options)
+        return Estimate(rho, perfect, expected, is_free)
+
+    @cached_property
+    def redrawn(self) -> tuple[np.ndarray, np.ndarray]:
+        """Rho and the perfect correlation of random drawings of a tree, or of tie-breaks."""
+        neighbours, labels = self.neighbours, self.sample.labels
+        assert isinstance(neighbours, Hierarchy)
+        for_mean = isinstance(neighbours, Ties)
+        return redraws.measure_redraws(neighbours, labels, self.options, for_mean=for_mean)
+
+    @cached_property
+    def within(self) -> Estimate | None:
+        """The joins of each stratum laid out alone, summed."""
+        sample = self.sample
+        if sample.strata is None or sample.units:
+            return None
+        sizes, (_, strata, counts) = sample.strata.sizes, sample.members
+        joins, totals = self.neighbours.within(
+            sample.labels.codes, sample.strata, sample.by_stratum
+        )
+        same = np.bincount(strata, counts * (counts - 1.0))
+        expected = expected_free_joins(totals, np.maximum(sizes, 2), same).sum()
+        most = self.neighbours.most_joins(totals, np.bincount(strata)).sum()
+        return Estimate(float(joins), float(most), float(expected))
+
+    @cached_property
+    def joins_draws(self) -> Draws:
+        """The column of the joins, and with units that of the pairs of one class after it."""
+        model, neighbours, first = self.model, self.neighbours, self.rho_draws
+        if first and (self._by_tables or neighbours.drawn is neighbours):
+            drawn = first
+        elif isinstance(model, AmongUnits):
+            drawn = draws.among_units(model, model.links, self.options)
+        else:
+            return draws.over_contacts(model, neighbours, self.options)
+        observed = None if drawn.observed is None else drawn.observed[1:]
+        return drawn._replace(values=drawn.values[:, 1:], observed=observed)
+
+    def contiguity_draws(self) -> np.ndarray:
+        values = self.joins_draws.values
+        if isinstance(self.model, AmongUnits):
+            return self.joins._replace(observed=self._of_units(*values.T)).score
+        # The draws of a tree leave out its lightest pairs, and with them a constant or nearly so.
+        is_partial = isinstance(self.neighbours, Hierarchy) and not self._by_tables
+        shift = self.joins.expected - values[:, 0].mean() if is_partial else 0
+        return self.joins._replace(observed=values[:, 0] + shift).score
+
+    @property
+    def method(self) -> str:
+        """The sampler, or "bound" for a graph whose p-value took no draws."""
+        drawn = self.rho_draws or (self.joins_draws if self.took_draws else None)
+        return drawn.method if drawn else "bound"
+
+    def _test_correlation(self, known: KnownNulls) -> None:
+        if isinstance(self.neighbours, Ties) and self._by_tables:
+            self.rho_draws = draws.of_tables(self.model, self.neighbours, self.options)
+            assert self.rho_draws.observed is not None
+            rho = float(self.rho_draws.observed[0])
+        else:
+            self._drawn = measure(self.sample.labels.codes, self.sample.labels.sizes)
+            self.rho_draws, rho = draws.along_chain(self.model, self.options, known), self._drawn[0]
+        self.rho_chance = Chance.of_draws(
+            rho, self.rho_draws.values[:, 0], ROUNDING * (1 + 9 * self._by_tables)
+        )
+
+    def _joins_among_items(self, model: Shuffles) -> tuple[Estimate, Chance]:
+        neighbours, expected = self.neighbours, model.expected_joins()
+        if neighbours.is_line and neighbours.drawn is neighbours:
+            joins = Estimate(self._drawn[1], model.most_joins(), expected)
+            return joins, Chance.of_draws(joins.observed, self.joins_draws.values[:, 0])
+        observed = neighbours.joins(model.codes)
+        joins = Estimate(observed, settled(model.most_joins()), settled(expected))
+        chance, variance = None, model.variance_of_joins()
+        if variance is not None:
+            self.has_exact_zscore = True
+            chance = Chance.of_moments(observed, joins.expected, variance, self.options.n_resamples)
+            if not math.isnan(chance.pvalue):
+                self.took_draws = False
+                return joins, chance
+        values, _, _, own = self.joins_draws
+        assert own is not None
+        drawn = Chance.of_draws(float(own[0]), values[:, 0], 100 * ROUNDING * (1 + observed))
+        return joins, Chance(observed, joins.expected, (chance or drawn).sd, drawn.pvalue)
+
+    def _joins_among_units(self) -> tuple[Estimate, Chance]:
+        """Permuting units changes the sizes of the classes, so each draw is scored on its own."""
+        model, sizes = self.model, self.sample.labels.sizes
+        assert isinstance(model, AmongUnits)
+        values, _, _, own = self.joins_draws
+        if own is None:
+            left, right, weights = model.links
+            own = np.array(
+                [weights @ (model.codes[left] == model.codes[right]), sizes @ (sizes - 1)]
+            )
+        observed = float(self._of_units(*own[:, np.newaxis])[0])
+        chance = Chance.of_draws(observed, self._of_units(*values.T), 100 * ROUNDING)
+        return Estimate(observed, 1.0, chance.mean), chance
+
+    def _of_units(self, joins: np.ndarray, ordered_pairs: np.ndarray) -> np.ndarray:
+        neighbours, k = self.neighbours, self.sample.labels.sizes.size
+        expected = expected_free_joins(neighbours.total, neighbours.size, ordered_pairs)
+        return Estimate(joins, neighbours.most_joins(neighbours.total, k), expected).score

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fastpqa._data.columns import narrowest
+from fastpqa._data.neighbours import Number
 from fastpqa._kernels.planting import plant_noise
 from fastpqa._kernels.ranks import ROUNDING
 from fastpqa._null.options import Options
 from fastpqa._null.samplers import Sampler
-from fastpqa._statistics.estimate import Estimate, Number, ratio
+from fastpqa._statistics.estimate import Estimate, ratio
 from fastpqa._support.seeding import derive_seed
 
 if TYPE_CHECKING:
@@ -66,15 +67,18 @@ def mean_heights(sizes: np.ndarray, options: Options, null_cost: float) -> np.nd
 
 
 def curve_of(
-    rho: Estimate, share: float, sizes: np.ndarray, options: Options, heights: np.ndarray
+    rho: Estimate,
+    null_sd: float,
+    share: float,
+    sizes: np.ndarray,
+    options: Options,
+    heights: np.ndarray,
 ) -> NoiseCurve:
     """The curve on which `rho` has this `share` of noise."""
     band = _band_of_heights(sizes, options, heights)
     height = height_of(rho.observed, rho.perfect, rho.expected)
     low, high = (float(read_share(edge, height)) for edge in band)
-    mean, lower, upper = ratio(
-        np.array([heights, *band]) * (rho.perfect - rho.expected), rho.chance.sd
-    )
+    mean, lower, upper = ratio(np.array([heights, *band]) * (rho.perfect - rho.expected), null_sd)
     return NoiseCurve(SHARES.copy(), mean, lower, upper, (min(low, share), max(high, share)))
 
 
@@ -85,7 +89,9 @@ def _band_of_heights(sizes: np.ndarray, options: Options, heights: np.ndarray) -
     mean = rhos.mean(axis=0)
     # The rule (draws + 1) p gives the stated coverage with few draws too.
     edges = np.quantile(rhos - mean, [0.025, 0.975], axis=0, method="weibull")
-    scale = np.sqrt(_variance(sizes) / _variance(model)) / max(mean[0] - mean[-1], ROUNDING)
+    scale = np.sqrt(variance_of_rho(sizes) / variance_of_rho(model)) / max(
+        mean[0] - mean[-1], ROUNDING
+    )
     lower, upper = heights + scale * edges
     return np.array([np.minimum.accumulate(lower), np.maximum.accumulate(upper[::-1])[::-1]])
 
@@ -130,7 +136,7 @@ def _weights(sizes: np.ndarray) -> np.ndarray:
     return squares / squares.sum()
 
 
-def _variance(sizes: np.ndarray) -> float:
+def variance_of_rho(sizes: np.ndarray) -> float:
     """Proportional to the variance of rho among noisy vectors."""
     return float(_weights(sizes) ** 2 @ (1 / sizes))
 

@@ -1,41 +1,86 @@
-"""Measure the other orders that ties or a tree allow."""
+"""The serial correlation of the other orders that ties or a tree allow."""
 
 import numpy as np
 
-from fastpqa._data.sample import Sample
-from fastpqa._kernels.tally import measure
+from fastpqa._data.columns import Numbered
+from fastpqa._data.hierarchy import Hierarchy
+from fastpqa._kernels import redraws as kernels
+from fastpqa._null.models import NullModel
 from fastpqa._null.options import Options
-from fastpqa._support.threads import map_threads, split_work
+from fastpqa._null.samplers import Sampler
+from fastpqa._statistics.noise import variance_of_rho
+from fastpqa._support.seeding import derive_seed
 
 # With this standard error, the scores from two seeds nearly always agree to 0.03.
 _STANDARD_ERROR = 0.007
-_FEWEST_TIE_BREAKS, _MOST_TIE_BREAKS = 16, 1024
-_NANOSECONDS_AN_ITEM, _NANOSECONDS_A_CALL = 3, 5000
+# Scores that spread less than this have the same interval, to two digits, from a few redraws.
+_NARROW = 0.002
+_FEWEST, FOR_INTERVAL, _MOST = 24, 200, 1024
+_SPARE_NANOSECONDS = 2e7
+_MOST_WALKED_CLASSES = 256
 
 
-def measure_redraws(sample: Sample, options: Options, indices: range) -> np.ndarray:
-    """Rows of rho, joins and the perfect correlation, for the random orders with these numbers."""
-
-    def measure_part(part: slice) -> list[tuple[float, float, float]]:
-        return [
-            measure(codes, sizes) for codes, sizes, _ in map(sample.redrawn_labels, indices[part])
-        ]
-
-    n_items = sample.placed.ids.size
-    workers = options.workers if n_items > 20_000 else 1  # Short calls would queue for the GIL.
-    parts = split_work(len(indices), _NANOSECONDS_A_CALL + _NANOSECONDS_AN_ITEM * n_items, workers)
-    return np.concatenate(
-        map_threads(measure_part, parts, workers=workers, description="Reordering")
-    )
+def only_numbers_matter(labels: Numbered) -> bool:
+    """Whether the classes are so large that a drawing sways rho only by how it numbers them."""
+    return labels.sizes.size <= _MOST_WALKED_CLASSES and variance_of_rho(labels.sizes) < 1e-5
 
 
-def measure_tie_breaks(sample: Sample, options: Options) -> np.ndarray:
-    """`measure_redraws` of as many tie-breaks as it takes to pin down their mean."""
+def measure_redraws(
+    hierarchy: Hierarchy, labels: Numbered, options: Options, *, for_mean: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rho and the perfect correlation of enough random drawings for an interval, or for a mean."""
+    sampler, seed = _sampler(hierarchy, labels), derive_seed(options.seed, "order")
+    most = _MOST if for_mean else FOR_INTERVAL
     # Scores are skewed, so a few can look alike by luck. Start with many where they are cheap.
-    rows = np.empty((0, 3))
-    wanted = min(512, max(_FEWEST_TIE_BREAKS, 20_000_000 // sample.placed.ids.size))
+    rows, wanted = (
+        np.empty((0, 3)),
+        int(np.clip(_SPARE_NANOSECONDS / sampler.cost, _FEWEST, min(most, 512))),
+    )
     while len(rows) < wanted:
-        rows = np.concatenate([rows, measure_redraws(sample, options, range(len(rows), wanted))])
-        spread = max(np.std(rows[:, 0] / rows[:, 2]), np.std(rows[:, 1]) / sample.placed.ids.size)
-        wanted = min(_MOST_TIE_BREAKS, int((spread / _STANDARD_ERROR) ** 2 * (1 + 32 / len(rows))))
-    return rows
+        more = np.empty((wanted - len(rows), 3))
+        sampler.fill(more, True, seed, len(rows), options.workers)
+        rows = np.concatenate([rows, more])
+        spread = float(np.std(rows[:, 0] / np.maximum(rows[:, 2], 0.1)))
+        wanted = min(most, max(FOR_INTERVAL * (spread > _NARROW), _enough(spread, len(rows))))
+    return rows[:, 0], rows[:, 2]
+
+
+def mean_by_chance(hierarchy: Hierarchy, model: NullModel, options: Options) -> float:
+    """The mean rho of a random drawing of shuffled labels."""
+    sample, seed = model.sample, derive_seed(options.seed, "shuffled order")
+    rhos: list[float] = []
+    out, wanted = np.empty((1, 2)), int(np.clip(_SPARE_NANOSECONDS / 5 / sample.size, 4, 256))
+    while len(rhos) < wanted:
+        codes = model.shuffled(seed, len(rhos))
+        sizes = sample.labels.sizes if sample.units is None else np.bincount(codes)
+        _exact_sampler(hierarchy, codes, sizes).fill(out, options.renumber, seed + 1, len(rhos), 1)
+        rhos.append(out[0, 0])
+        if len(rhos) == wanted:
+            wanted = min(_MOST, _enough(float(np.std(rhos)), wanted))
+    return float(np.mean(rhos))
+
+
+def _enough(spread: float, count: int) -> int:
+    """The draws for a precise mean, with some to spare if `spread` is itself from a few."""
+    return int((spread / _STANDARD_ERROR) ** 2 * (1 + 32 / count))
+
+
+def _exact_sampler(hierarchy: Hierarchy, codes: np.ndarray, sizes: np.ndarray) -> Sampler:
+    arguments = hierarchy.nodes, hierarchy.leaf_counts, codes, sizes
+    return Sampler("", kernels.measure_redraws, arguments, codes.size, codes.dtype, 4 * codes.size)
+
+
+def _sampler(hierarchy: Hierarchy, labels: Numbered) -> Sampler:
+    (codes, sizes, _), nodes = labels, hierarchy.nodes
+    if not only_numbers_matter(labels):
+        return _exact_sampler(hierarchy, codes, sizes)
+    # Classes of like size share a bit, so that a common one does not hide a rare one's absence.
+    ranks = np.argsort(np.argsort(sizes, kind="stable"))
+    bit_of = np.uint64(1) << (ranks * 64 // max(64, sizes.size)).astype(np.uint64)
+    marks, pairs = (
+        kernels.mark_classes(nodes, codes, bit_of),
+        hierarchy.drawn.pairs(codes, sizes.size),
+    )
+    arguments = nodes, marks, bit_of, codes, sizes, tuple(pairs)
+    cost = 1000 * sizes.size + 0.3 * codes.size
+    return Sampler("", kernels.measure_numberings, arguments, nodes.children.size, np.uint32, cost)

@@ -1,29 +1,27 @@
 """`compare`: many label columns against many orderings."""
 
 import statistics
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
-from contextlib import suppress
-from typing import Any, NamedTuple, get_args
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from fastpqa._assess.figures import FIGURES
-from fastpqa._assess.result import assess_as_row
-from fastpqa._data.columns import Values, as_vector
+from fastpqa._assess.ordering import Ordering
+from fastpqa._assess.rows import PVALUES, Row, as_row, as_table
+from fastpqa._data.columns import Values, named_columns
 from fastpqa._data.items import Items, encode_items
 from fastpqa._data.labels import warn_of_look_alikes
-from fastpqa._data.neighbours import Layout
+from fastpqa._data.sample import Layout, Sample
+from fastpqa._null.draws import KnownNulls
 from fastpqa._null.options import MethodName, NullName, Options, check_options, check_sampler
-from fastpqa._statistics.evaluate import KnownNulls
+from fastpqa._statistics.agreement import agreement
+from fastpqa._studies.orderings import as_orderings
 from fastpqa._support.executors import Executor, run_tasks
 from fastpqa._support.messages import examples
 from fastpqa._support.progress import progress_bar
 from fastpqa._support.seeding import RngLike
-from fastpqa.order._ordering import Kind, Ordering
-from fastpqa.order._tree import Tree, hang_from
-
-_KINDS = get_args(Kind)
 
 
 class _Column(NamedTuple):
@@ -40,8 +38,10 @@ def compare(
     *,
     linkage: str | Sequence[str] = "ward",
     metric: str = "euclidean",
-    strata: Values | None = None,
+    strata: Values | Mapping[Hashable, Values | None] | None = None,
     units: Values | None = None,
+    replicates: Values | None = None,
+    baseline: Hashable | None = None,
     ascending: bool = False,
     n_resamples: int = 1000,
     null: NullName = "renumber",
@@ -50,10 +50,12 @@ def compare(
     workers: int | None = None,
     executor: Executor | None = None,
 ) -> pd.DataFrame:
-    """Score every label column in every ordering, and rank the pairs by contiguity.
+    """Score every label column in every ordering, and rank the pairs.
 
     Each row has the figures that `pqa` gives with the same seed, and Benjamini-Hochberg q-values
-    over the table. A pair that cannot be scored comes last, with its `reason`.
+    over the table; a p-value at its floor gets more draws if it would spoil its q-value. Rows go
+    by `agreement` if every ordering is a partition, and else by contiguity. A pair that cannot be
+    scored comes last, with its `reason`.
 
     Parameters
     ----------
@@ -61,11 +63,17 @@ def compare(
         A DataFrame, a dict of columns, or a single column.
     orders
         A dict from names to orderings, or a DataFrame of sort keys. An ordering is a tree; a
-        matrix with a row for each item, to cluster; a pandas column to sort by; None for the
-        order given; or a plain vector, which is an `order` if it lists each item once and else a
-        sort key. `{"order": x}`, `{"sort_by": x}`, `{"tree": x}` or `{"cluster": x}` says which.
+        sparse square matrix or other graph; a matrix with a row for each item, to cluster; a
+        column to sort by; or None for the order given. `{"order": x}`, `{"sort_by": x}`,
+        `{"tree": x}`, `{"graph": x}` or `{"cluster": x}` says which.
     linkage, metric
         How matrices are clustered. Several linkage methods give an ordering each.
+    strata
+        A column for all the labels, or a dict that gives some of them their own. Its values may
+        name other columns of labels, as in `{"batch": "cell_type"}`.
+    replicates, baseline
+        The donor of each item, for intervals, and the name of the ordering from which each of the
+        others gets a paired difference.
     ascending
         Rank the best mixed first, as suits batch labels.
     executor
@@ -80,95 +88,74 @@ def compare(
     options = check_options(n_resamples, null, method, rng, workers)
     if executor is not None and workers is None:
         options = options._replace(workers=1)
-    columns = _as_columns(labels)
+    columns = named_columns(labels, "labels")
     check_sampler(method, is_restricted=strata is not None or units is not None)
     n_items = statistics.mode(map(len, columns.values()))
-    if not isinstance(orders, Mapping | pd.DataFrame) or not len(orders.keys()):
-        raise TypeError('orders must be a dict from names to orderings, such as {"pca": X}.')
-    methods = [linkage] if isinstance(linkage, str) else list(linkage) or [""]
-    orderings = {}
-    for name in orders:
-        kind, value = _classify(orders[name], n_items)
-        for each in methods if kind == "cluster" else methods[:1]:
-            title = f"{name} ({each})" if kind == "cluster" and len(methods) > 1 else name
-            orderings[title] = Ordering(kind, value, each, metric)
-    joined = list(_join(columns.values(), strata, units, orderings, n_items))
+    orderings = as_orderings(orders, n_items, linkage, metric)
+    _check_baseline(baseline, orderings, replicates)
+    others = {name: (x, units, replicates) for name, x in _strata_of(columns, strata).items()}
+    joined = list(_join(columns, others, orderings, n_items, options))
     _hang_trees(joined, list(orderings.values()), options, executor)
-    # On this machine, all columns share one task, and with it their nulls.
-    batches = [joined] if executor is None else [[column] for column in joined]
-    outcomes = run_tasks(_score, ((batch, len(orderings), options) for batch in batches), executor)
+
+    def score(chosen: np.ndarray, options: Options, names: Sequence[str] = PVALUES) -> list[Row]:
+        cells = [(joined[i], j) for i, j in zip(*np.divmod(chosen, len(orderings)), strict=True)]
+        # On this machine, all rows share one task, and with it their nulls.
+        batches = [cells] if executor is None else [[cell] for cell in cells]
+        tasks = (
+            ([_Column(x.items, x.layouts[j : j + 1], x.reason) for x, j in batch], options, names)
+            for batch in batches
+        )
+        return [row for rows in run_tasks(_score, tasks, executor) for row in rows]
+
     index = pd.MultiIndex.from_product([list(columns), list(orderings)], names=["labels", "order"])
-    rows = [row for outcome in outcomes for row in outcome]
-    table = pd.DataFrame(rows, index, columns=[*FIGURES, "reason"]).reset_index()
-    table = table.astype({name: "Int64" for name in FIGURES if name.startswith("n_")})
-    for name in ("pvalue", "contiguity_pvalue"):
-        after = table.columns.get_loc(name) + 1
-        table.insert(after, name.replace("pvalue", "qvalue"), _benjamini_hochberg(table[name]))
-    table = table.sort_values("contiguity", ascending=ascending, kind="stable", ignore_index=True)
+    rows = score(np.arange(len(index)), options, (*FIGURES, "_jackknife"))
+    table = as_table(rows, options, score).set_axis(index).reset_index()
+    extras: dict[str, Any] = {"agreement": [row.get("agreement", np.nan) for row in rows]}
+    if replicates is not None:
+        extras |= _intervals(rows, list(orderings), baseline)
+    table = table.assign(**extras, reason=table.pop("reason"))
+    is_scored = table["reason"] == ""
+    rank_by = "agreement" if table["agreement"][is_scored].notna().all() else "contiguity"
+    table = table.sort_values(rank_by, ascending=ascending, kind="stable", ignore_index=True)
     table.attrs["seed"] = options.seed
     return table
 
 
-def _as_columns(labels: Any) -> dict[Any, Any]:
-    if not isinstance(labels, Mapping) and not hasattr(labels, "columns"):
-        labels = {getattr(labels, "name", None) or "labels": labels}
-    names = list(
-        labels if isinstance(labels, Mapping) else getattr(labels, "column_names", labels.columns)
-    )
-    if not names or len(set(names)) < len(names):
-        raise ValueError(f"labels needs columns with distinct names, not [{examples(names, 20)}].")
-    columns = {name: labels[name] for name in names}
-    return {
-        name: x if isinstance(x, Sized) else as_vector(x, "labels") for name, x in columns.items()
-    }
+def _check_baseline(
+    baseline: Hashable | None, orderings: Mapping[Hashable, Ordering], replicates: Values | None
+) -> None:
+    if baseline is not None and baseline not in orderings:
+        raise ValueError(f"baseline must be one of {examples(orderings, 20)}, not {baseline!r}.")
+    if baseline is not None and replicates is None:
+        raise ValueError("A difference from the baseline needs replicates, such as the donors.")
 
 
-def _classify(spec: Any, n_items: int) -> tuple[Kind, Any]:
-    if isinstance(spec, Mapping):
-        if len(spec) != 1 or next(iter(spec)) not in _KINDS:
-            raise ValueError(f"An ordering given as a dict needs one key of {examples(_KINDS, 4)}.")
-        return next(iter(spec.items()))
-    if spec is None:
-        return "order", None
-    if isinstance(spec, pd.Series | pd.Categorical):
-        return "sort_by", spec
-    shape = spec.shape if hasattr(spec, "shape") else np.shape(spec)
-    if len(shape) == 2 and tuple(shape) != (n_items - 1, 4):
-        return "tree" if _is_linkage(spec, shape) else "cluster", spec
-    if len(shape) != 1:
-        return "tree", spec
-    vector = pd.Index(as_vector(spec, "An ordering")).infer_objects()
-    is_permutation = vector.dtype.kind in "iu" and (vector.min(), vector.max()) in (
-        (0, n_items - 1),
-        (1, n_items),
-    )
-    lists_items = vector.is_unique and (is_permutation or vector.inferred_type == "string")
-    return "order" if lists_items else "sort_by", spec
-
-
-def _is_linkage(matrix: Any, shape: tuple[int, int]) -> bool:
-    with suppress(ValueError):
-        return (
-            shape[1] == 4 and Tree.from_linkage(matrix).leaf_counts[-1] == np.asarray(matrix)[-1, 3]
+def _strata_of(columns: Mapping[Hashable, Values], strata: Any) -> dict[Hashable, Values | None]:
+    if not isinstance(strata, Mapping):
+        return dict.fromkeys(columns, strata)
+    named = [*strata, *(x for x in strata.values() if isinstance(x, str))]
+    if unknown := [name for name in named if name not in columns]:
+        raise ValueError(
+            f"strata names {examples(unknown)}, but the labels are {examples(columns, 20)}."
         )
-    return False
+    return {name: columns[x] if isinstance(x := strata.get(name), str) else x for name in columns}
 
 
 def _join(
-    columns: Iterable[Values],
-    strata: Values | None,
-    units: Values | None,
-    orderings: dict[Hashable, Ordering],
+    columns: Mapping[Hashable, Values],
+    others: Mapping[Hashable, tuple],
+    orderings: Mapping[Hashable, Ordering],
     usual_length: int,
+    options: Options,
 ) -> Iterator[_Column]:
     """Columns that list the same items share their layouts."""
     roll, layouts = None, []
-    for labels in columns:
+    for name, labels in columns.items():
         items = None
         try:
-            items = encode_items(labels, strata, units)
+            items = encode_items(labels, *others[name])
             if roll is None or roll.names is not items.roll.names or roll.size != items.roll.size:
-                layouts = [_join_one(name, x, items) for name, x in orderings.items()]
+                layouts = [_join_one(*entry, items, options) for entry in orderings.items()]
                 roll = items.roll
         except (TypeError, ValueError) as error:
             if items and items.roll.size == usual_length:
@@ -179,9 +166,9 @@ def _join(
             yield _Column(items, layouts)
 
 
-def _join_one(name: Hashable, ordering: Ordering, items: Items) -> Layout:
+def _join_one(name: Hashable, ordering: Ordering, items: Items, options: Options) -> Layout:
     try:
-        return ordering.join(items.roll)
+        return ordering.join(items.roll, options.seed, options.workers)
     except ValueError as error:
         raise ValueError(f"In the ordering {name!r}: {error}") from None
 
@@ -190,30 +177,45 @@ def _hang_trees(
     columns: list[_Column], orderings: list[Ordering], options: Options, executor: Executor | None
 ) -> None:
     """Build each tree once, and finish the layouts that wait for it."""
-    waiting = [i for i, ordering in enumerate(orderings) if ordering.kind == "cluster"]
-    tasks = ((orderings[i], options.seed, options.workers) for i in waiting)
     shared = {id(column.layouts): column.layouts for column in columns if column.items}
+    waiting = [i for i, ordering in enumerate(orderings) if ordering.kind == "cluster" and shared]
+    tasks = ((orderings[i], options.seed, options.workers) for i in waiting)
     for i, tree in zip(waiting, run_tasks(Ordering.grow, tasks, executor), strict=True):
         for layouts in shared.values():
-            layouts[i] = hang_from(tree, layouts[i].rows)
+            layouts[i] = orderings[i].finish(layouts[i], tree, options.seed)
 
 
-def _score(columns: list[_Column], n_orderings: int, options: Options) -> list[dict[str, Any]]:
-    rows, known = [], KnownNulls()
-    with progress_bar("Comparing", len(columns) * n_orderings) as report:
-        for items, layouts, reason in columns:
-            for i in range(n_orderings):
-                rows.append(
-                    assess_as_row(items, layouts[i], options, known)
-                    if items
-                    else {"reason": reason}
-                )
-                report(len(rows))
+def _score(cells: list[_Column], options: Options, names: Sequence[str]) -> list[Row]:
+    """A row for each column in its one layout."""
+    rows: list[Row] = []
+    known = KnownNulls()
+    with progress_bar("Comparing", len(cells)) as report:
+        for items, layouts, reason in cells:
+            try:
+                sample = items and Sample.of(items, layouts[0])
+            except ValueError as error:
+                sample, reason = None, str(error)
+            rows.append(as_row(sample, options, known, names) if sample else {"reason": reason})
+            if sample and "contiguity" in rows[-1]:
+                rows[-1]["agreement"] = agreement(sample)
+            report(len(rows))
     return rows
 
 
-def _benjamini_hochberg(pvalues: pd.Series) -> pd.Series:
-    from scipy.stats import false_discovery_control
-
-    known = pvalues.dropna().astype(float)
-    return pd.Series(false_discovery_control(known), known.index, float).reindex(pvalues.index)
+def _intervals(
+    rows: list[Row], orderings: list[Hashable], baseline: Hashable | None
+) -> dict[str, np.ndarray]:
+    names = ["contiguity_low", "contiguity_high", "difference"]
+    names += ["difference_low", "difference_high", "difference_pvalue"]
+    values, place = (
+        np.full((len(rows), 6), np.nan),
+        orderings.index(baseline) if baseline is not None else 0,
+    )
+    for i, row in enumerate(rows):
+        own, other = row.get("_jackknife"), rows[i - i % len(orderings) + place].get("_jackknife")
+        if own:
+            values[i, :3] = *own.interval, 0 if own is other else np.nan
+        if own and other and own is not other:
+            difference = own - other
+            values[i, 2:] = difference.value, *difference.interval, difference.pvalue
+    return dict(zip(names[: 2 if baseline is None else 6], values.T, strict=False))

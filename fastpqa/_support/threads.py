@@ -46,19 +46,32 @@ def split_work(count: int, cost: float, workers: int | None) -> list[slice]:
     return parts
 
 
+def map_steps(
+    function: Callable[[slice], Outcome],
+    count: int,
+    cost: float,
+    workers: int | None,
+    description: str,
+) -> list[Outcome]:
+    """`map_threads` over the parts of `split_work`."""
+    parts, are_long = split_work(count, cost, workers), cost > _LONGEST_TASK
+    return map_threads(function, parts, workers=workers, description=description, are_long=are_long)
+
+
 def map_threads(
     function: Callable[[Task], Outcome],
     tasks: Sequence[Task],
     *,
     workers: int | None,
     description: str,
+    are_long: bool = False,
 ) -> list[Outcome]:
     """`[function(task) for task in tasks]` on threads, with a progress bar if it takes long.
 
-    Ctrl-C waits for the running tasks, so keep each well under a second. The calling thread
-    works too, and the others last for this call only, which makes forking safe.
+    The calling thread works too, unless the tasks `are_long` enough to keep Ctrl-C waiting. The
+    others last for this call only, which makes forking safe.
     """
-    if len(tasks) <= 1:
+    if len(tasks) <= 1 and not are_long:
         check_workers(workers)
         return [function(task) for task in tasks]
     pending = deque(enumerate(tasks))
@@ -74,16 +87,19 @@ def map_threads(
             failures.append(failure)
 
     n_threads = min(count_workers(workers), len(tasks))
-    others = [threading.Thread(target=work) for _ in range(n_threads - 1)]
+    others = [threading.Thread(target=work, daemon=True) for _ in range(n_threads - (not are_long))]
     try:
         for thread in others:
             thread.start()
         with progress_bar(description, len(tasks)) as report:
-            work(report)
+            if not are_long:
+                work(report)
+            for thread in others:
+                while thread.is_alive():
+                    thread.join(0.1)
+                    report(len(tasks) - len(pending))
     finally:
         pending.clear()
-    for thread in others:
-        thread.join()
     if failures:
         raise failures[0]
     return outcomes

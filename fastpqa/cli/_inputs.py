@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fastpqa._assess.ordering import Ordering
 from fastpqa._data.names import Roll, are_saved_names, locate
 from fastpqa._support.messages import examples
 from fastpqa.cli._printing import tell
@@ -14,7 +15,6 @@ from fastpqa.io import _annotated, _files, _treeview
 from fastpqa.io._cells import as_sort_key
 from fastpqa.io._request import MISSING, Request
 from fastpqa.io._text import suffix_of
-from fastpqa.order._ordering import Ordering
 from fastpqa.order._tree import Tree
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from fastpqa._assess.ordering import Ordering
 from fastpqa._assess.pqa import assess_columns
 from fastpqa._assess.result import PQAResult
 from fastpqa._data.items import encode_items
@@ -13,7 +14,6 @@ from fastpqa._null.options import check_options
 from fastpqa._support.output import check_outputs
 from fastpqa.cli import _figures, _options
 from fastpqa.cli._printing import print_json, print_table
-from fastpqa.order._ordering import Ordering
 
 
 @click.command(short_help="Score one column of labels in one order.")
@@ -87,7 +87,7 @@ def score(
     elif tree is not None:
         ordering = Ordering("tree", source.tree(tree))
     elif cluster is not None:
-        ordering = Ordering("cluster", source.matrix(cluster), linkage, metric)
+        ordering = Ordering("cluster", source.matrix(cluster), cluster, linkage, metric)
     items = encode_items(column, source.column(strata), source.column(units))
     items = items._replace(roll=items.roll._replace(place=f"{file} (see --names)"))
     (result,) = assess_columns({None: items}, ordering, check_options(**settings))

@@ -28,10 +28,11 @@ def read_newick(text: str) -> Tree:
     children: list[int] = []  # Leaf i is i, and inner node i is ~i.
     ends: list[int] = []
     heights: list[float] = []
+    lengths: list[float] = []
     waiting: list[int] = []  # Nodes whose parent has not been closed yet.
     starts: list[int] = []  # For each open bracket, where its children start in `waiting`,
     reach: list[float] = []  # and its longest path to a leaf so far.
-    position, mark = 0, ","
+    position, mark, branch = 0, ",", 1.0
     while mark in ",)" and mark:
         node = _NODE.match(text, position)
         if node is None or (mark == ")" and node["opens"]):
@@ -56,7 +57,9 @@ def read_newick(text: str) -> Tree:
         if bool(starts) != (mark in (",", ")")):
             raise _syntax_error(text, position, "The brackets do not pair up. Is it cut short?")
         if starts:
-            reach[-1] = max(reach[-1], height + _branch_length(length, text, position))
+            branch = _branch_length(length, text, position)
+            reach[-1] = max(reach[-1], height + branch)
+        lengths += [branch] * (len(ends) - len(lengths))
     if not re.compile(_GAP).fullmatch(text, position):
         raise _syntax_error(text, position, "The file must hold just one tree.")
     if "" in names:
@@ -67,7 +70,15 @@ def read_newick(text: str) -> Tree:
     nodes = np.array(children, np.int64)
     nodes = np.where(nodes < 0, len(names) + ~nodes, nodes).astype(np.uint32)
     leaf_names = np.array(names, object)
-    return Tree(nodes, np.array(ends, np.int64), np.array(heights), leaf_names, in_row_order=False)
+    return Tree(
+        nodes,
+        np.array(ends, np.int64),
+        np.array(heights),
+        leaf_names,
+        None,
+        False,
+        np.array(lengths),
+    )
 
 
 def _branch_length(length: str | None, text: str, position: int) -> float:

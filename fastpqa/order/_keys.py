@@ -1,15 +1,17 @@
 """An order given by a sort key, whose ties are broken at random."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from fastpqa._data.columns import Values, as_vector, encode, number_column
+from fastpqa._data.hierarchy import Ties
 from fastpqa._data.labels import are_measurements
 from fastpqa._data.names import Roll, match, names_of
-from fastpqa._data.neighbours import CHAIN, Layout, Neighbours
-from fastpqa._kernels.arrange import gather_groups, shuffle_groups
+from fastpqa._data.neighbours import Chain
+from fastpqa._data.pairs import Grouping, count_codes
+from fastpqa._data.sample import Layout
+from fastpqa._kernels.arrange import shuffle_groups
 from fastpqa._support.messages import examples
 from fastpqa._support.seeding import derive_seed
 
@@ -18,54 +20,38 @@ _TIMES = {"datetime", "datetime64", "date", "time", "timedelta", "timedelta64", 
 _ORDERED = {*_NUMBERS, *_TIMES, "interval"}
 
 
-@dataclass(frozen=True)
-class Ties(Neighbours):
-    """Groups of items with equal keys. They lie one after another among the `tied` items."""
-
-    tied: np.ndarray | slice
-    ends: np.ndarray
-    groups_move: bool  # Unordered categories have no order among themselves either.
-    has_ties = True
-
-    def redraw(self, values: np.ndarray, seed: int, index: int) -> np.ndarray:
-        out = values.copy()
-        tied = out[self.tied]
-        shuffle_groups(tied, self.ends, seed, index)
-        if self.groups_move:
-            order = np.arange(self.ends.size, dtype=np.uint32)
-            shuffle_groups(order, np.array([order.size]), derive_seed(seed, "groups"), index)
-            gather_groups(tied.copy(), self.ends, order, out)
-        else:
-            out[self.tied] = tied
-        return out
-
-    def among(self, rows: np.ndarray) -> Neighbours:
-        if isinstance(self.tied, slice):
-            return _find_ties(np.searchsorted(self.ends, rows, "right"), self.groups_move)
-        ranks = np.minimum(np.searchsorted(self.tied, rows), self.tied.size - 1)
-        groups = np.searchsorted(self.ends, ranks, "right")
-        return _find_ties(np.where(self.tied[ranks] == rows, groups, -1 - rows), False)
-
-
-def order_by_key(sort_by: Values, roll: Roll) -> Layout:
+def order_by_key(sort_by: Values, roll: Roll, seed: int) -> Layout:
     vector = as_vector(sort_by, "sort_by")
     vector = vector[match(roll, Roll("sort_by", len(vector), names_of(sort_by)))]
-    keys, has_key, is_ordered = _sortable(vector)
+    keys, has_key, is_ordered, are_groups = _sortable(vector)
     if not has_key.any():
         raise ValueError("sort_by has no finite value, so no item can be put in order.")
-    rows = np.flatnonzero(has_key)
-    positions = rows[_stable_argsort(keys[rows])]
-    return Layout(positions, _find_ties(keys[positions], not is_ordered))
+    seed, rows = derive_seed(seed, "ties"), np.flatnonzero(has_key)
+    keys = keys if rows.size == keys.size else keys[rows]
+    if not is_ordered:
+        ranks = np.arange(int(keys.max()) + 1, dtype=keys.dtype)
+        shuffle_groups(ranks, np.array([ranks.size]), seed, 1, None)
+        keys = ranks[keys]
+    order, is_tied = _sort(keys)
+    rows = order if rows.size == has_key.size else rows[order]
+    if is_ordered and not is_tied.any():
+        return Layout("sort key", rows, Chain(rows.size))
+    ties = Ties.of(is_tied, is_ordered)
+    shuffle_groups(rows, np.cumsum(ties.group_sizes), seed, 0, None)
+    return Layout("sort key", rows, ties, is_partition=are_groups)
 
 
-def _sortable(vector: Any) -> tuple[np.ndarray, np.ndarray, bool]:
-    """Keys that NumPy can sort, which items have one, and whether their order means anything."""
+def _sortable(vector: Any) -> tuple[np.ndarray, np.ndarray, bool, bool]:
+    """Keys that NumPy can sort, which items have one, whether their order means anything, and
+    whether they could name groups, as text, categories and whole numbers do."""
     if isinstance(vector, np.ndarray) and vector.dtype.kind in "iufbmM":
-        return vector, np.isfinite(vector), True
+        return vector, np.isfinite(vector), True, _are_whole(vector)
     import pandas as pd
 
+    if getattr(getattr(vector.dtype, "pyarrow_dtype", None), "ordered", False):
+        vector = vector.__arrow_array__().to_pandas().array
     if isinstance(vector, pd.Categorical) and vector.ordered:
-        return vector.codes, vector.codes >= 0, True
+        return vector.codes, vector.codes >= 0, True, True
     column = encode(vector, "sort_by")
     kind = pd.api.types.infer_dtype(column.values)
     has_key = column.ids > 0
@@ -80,35 +66,36 @@ def _sortable(vector: Any) -> tuple[np.ndarray, np.ndarray, bool]:
                 "Convert them to numbers or dates. If they are item names, pass them as order."
             )
         keys[has_key] = codes
-        return keys, has_key, False
+        return keys, has_key, False, True
     values = pd.Index(column.values).infer_objects()
     ranks = np.zeros(values.size + 1, column.ids.dtype)
     ranks[1 + values.argsort()] = np.arange(1, values.size + 1)
     if kind in _NUMBERS:
         ranks[1:][np.isinf(values.to_numpy(float))] = 0
     keys = ranks[column.ids]
-    return keys, keys > 0, True
+    return keys, keys > 0, True, kind in _NUMBERS and _are_whole(values.to_numpy(float))
 
 
-def _stable_argsort(keys: np.ndarray) -> np.ndarray:
-    """Stable, so that a seed means the same on every processor."""
-    if keys.itemsize <= 2:
-        return np.argsort(keys, kind="stable")  # A radix sort.
+def _are_whole(numbers: np.ndarray) -> bool:
+    if numbers.dtype.kind != "f":
+        return numbers.dtype.kind in "iub"
+    return np.array_equal(numbers, np.trunc(numbers), equal_nan=True)
+
+
+def _sort(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order, and whether each key in it equals the next.
+
+    It is stable, so that a seed means the same on every processor.
+    """
+    if keys.dtype.kind in "iub" and int(keys.max()) - int(keys.min()) < 2**16:
+        ids, values = encode(keys, "sort_by")
+        by_key = Grouping.of(ids, count_codes(ids, values.size + 1))
+        in_order = by_key.sort(ids)
+        return by_key.sort(np.arange(keys.size)), in_order[1:] == in_order[:-1]
     # NumPy's unstable sorts are vectorised. Two of them take a fraction of one merge sort.
     order = np.argsort(keys)
     in_order = keys[order]
-    ranks = np.cumsum(np.append(False, in_order[1:] != in_order[:-1]))
-    if ranks[-1] == keys.size - 1:
-        return order
-    return np.sort(ranks << 32 | order) & (2**32 - 1)
-
-
-def _find_ties(sorted_keys: np.ndarray, groups_move: bool) -> Neighbours:
-    ends = np.flatnonzero(np.append(sorted_keys[1:] != sorted_keys[:-1], True)) + 1
-    sizes = np.diff(ends, prepend=0)
-    if groups_move or ends.size < sorted_keys.size / 8:
-        return Ties(slice(None), ends, groups_move)
-    is_tie = sizes > 1
-    if not is_tie.any():
-        return CHAIN
-    return Ties(np.flatnonzero(np.repeat(is_tie, sizes)), np.cumsum(sizes[is_tie]), False)
+    is_tied = in_order[1:] == in_order[:-1]
+    if is_tied.any():
+        order = np.sort(np.cumsum(np.append(False, ~is_tied)) << 32 | order) & (2**32 - 1)
+    return order, is_tied

@@ -4,11 +4,10 @@ import numpy as np
 
 from fastpqa._data.columns import Values, as_vector
 from fastpqa._data.names import Roll, are_row_numbers, locate
-from fastpqa._data.neighbours import Layout
 from fastpqa._support.messages import counted, examples
 
 
-def order_by_positions(order: Values, roll: Roll) -> Layout:
+def order_by_positions(order: Values, roll: Roll) -> np.ndarray:
     _, n_items, names = roll
     vector = np.asarray(as_vector(order, "order"))
     if vector.dtype == object:
@@ -28,16 +27,16 @@ def order_by_positions(order: Values, roll: Roll) -> Layout:
                 f"order holds names ({examples(vector)}), but the labels have none. Pass the "
                 "labels as a pandas Series indexed by name, or order as 0-based positions."
             )
-        return Layout(locate(vector, names, "order", "the labels"))
+        return locate(vector, names, "order", roll.place)
     fault = _fault_of_positions(vector)
     if names is not None and names.dtype.kind in "iu":
         import pandas as pd
 
         if isinstance(order, pd.Index) or (fault and np.isin(vector, names).all()):
-            return Layout(locate(vector, names, "order", "the labels"))
+            return locate(vector, names, "order", roll.place)
     if fault:
         raise ValueError(fault)
-    return Layout(vector.astype(np.intp, copy=False))
+    return vector.astype(np.intp)
 
 
 def _fault_of_positions(vector: np.ndarray) -> str | None:

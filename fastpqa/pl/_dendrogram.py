@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastpqa.order._tree import Tree
+from fastpqa._data.tree import Tree
 
 
 def branches(tree: Tree, most_leaves: int) -> np.ndarray:

@@ -148,7 +148,7 @@ def _table(frame: pd.DataFrame) -> Table:
 
 
 def _settings(result: PQAResult) -> dict[str, Any]:
-    order = "fixed" if result.layout == "order" else "a sort key, with ties broken at random"
+    order = "fixed" if not result.has_ties else "a sort key, with ties broken at random"
     if result.tree:
         order = f"a tree built by {result.linkage} linkage" if result.linkage else "a given tree"
     libraries = ", ".join(f"{x} {version(x)}" for x in ("numpy", "numba", "scipy", "pandas"))

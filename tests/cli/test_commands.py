@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import fastpqa
-from fastpqa.order import _ordering
+from fastpqa._assess import ordering as _ordering
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(

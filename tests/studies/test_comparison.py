@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 import fastpqa
+from fastpqa._assess import ordering as _ordering
 from fastpqa._statistics import evaluate
-from fastpqa.order import _ordering
 
 RNG = np.random.default_rng(0)
 TYPES = RNG.integers(4, size=200)

@@ -7,9 +7,10 @@ import numpy as np
 
 from fastpqa._kernels import lanes
 from fastpqa._kernels.grid import Levels, score_designs
+from fastpqa._null.expectation import expected_free_joins
 from fastpqa._null.options import Options
 from fastpqa._null.samplers import SHORT
-from fastpqa._statistics.estimate import Chance, Estimate
+from fastpqa._statistics.estimate import Chance, pvalue_of
 from fastpqa._studies.simulation.grid import Design, Grid
 from fastpqa._studies.simulation.study import (
     Study,
@@ -117,13 +118,17 @@ class Worktable:
         out, urn = np.empty((counts.sum(), 2, 5)), np.empty(lanes.urn_length(SHORT), np.uint8)
         score_designs(sizes, designs, levels, options.n_resamples, options.renumber, urn, out)
         rho, joins = (
-            Estimate(observed, perfect, mean, Chance.of_counts(mean, sd, n, options.n_resamples))
-            for observed, perfect, mean, sd, n in out.transpose(1, 2, 0)
+            Chance(value, mean, sd, pvalue_of(n_reached, options.n_resamples))
+            for value, _, mean, sd, n_reached in out.transpose(1, 2, 0)
         )
         firsts = np.cumsum(designs[:, 0]) - designs[:, 0]
-        expected = np.add.reduceat(sizes * (sizes - 1), firsts) / np.add.reduceat(sizes, firsts)
+        n, same = (np.add.reduceat(x, firsts) for x in (sizes, sizes * (sizes - 1)))
         table = as_rows(
-            rho._replace(is_from_zero=True), joins._replace(expected=expected.repeat(counts))
+            rho,
+            joins,
+            out[:, 0, 1],
+            out[:, 1, 1],
+            expected_free_joins(n - 1, n, same).repeat(counts),
         )
         starts = np.cumsum(counts) - counts
         for i in np.flatnonzero(np.logical_or.reduceat(np.isinf(table["estimated_noise"]), starts)):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -12,6 +11,7 @@ import pandas as pd
 from fastpqa._data.columns import MAX_ITEMS
 from fastpqa._data.labels import MAX_CLASSES
 from fastpqa._null.distribution import as_sizes
+from fastpqa._support.lazy import cached_property
 from fastpqa._support.messages import check_choice, check_count
 
 _Setting = TypeVar("_Setting")

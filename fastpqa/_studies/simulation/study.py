@@ -1,41 +1,54 @@
 """The rows of one design. A row depends only on its own settings and the seed."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from fastpqa._data.neighbours import Number
 from fastpqa._kernels.planting import mixing_ends
+from fastpqa._null.expectation import expected_free_joins
 from fastpqa._null.options import Options
 from fastpqa._null.samplers import choose_sampler
 from fastpqa._statistics import noise
-from fastpqa._statistics.estimate import Chance, Estimate, Number, noise_of_contiguity
+from fastpqa._statistics.estimate import Chance, Estimate, noise_of_contiguity
 from fastpqa._studies.simulation.grid import Design, Level
 from fastpqa._support.seeding import derive_seed
 
+
+class Tested(NamedTuple):
+    estimate: Estimate
+    chance: Chance
+
+
 # The columns of format 1. They are the simulation's own, so that a new figure of `pqa` cannot
 # stop an old run from resuming.
-_COLUMNS: dict[str, Callable[[Estimate, Estimate], Number]] = {
-    "score": lambda rho, joins: rho.score,
-    "zscore": lambda rho, joins: rho.zscore,
+_COLUMNS: dict[str, Callable[[Tested, Tested], Number]] = {
+    "score": lambda rho, joins: rho.estimate.score,
+    "zscore": lambda rho, joins: rho.chance.zscore,
     "pvalue": lambda rho, joins: rho.chance.pvalue,
-    "contiguity": lambda rho, joins: joins.score,
-    "contiguity_zscore": lambda rho, joins: joins.zscore,
+    "contiguity": lambda rho, joins: joins.estimate.score,
+    "contiguity_zscore": lambda rho, joins: joins.chance.zscore,
     "contiguity_pvalue": lambda rho, joins: joins.chance.pvalue,
-    "contiguity_noise": lambda rho, joins: noise_of_contiguity(joins.score),
-    "serial_correlation": lambda rho, joins: rho.observed,
-    "perfect_correlation": lambda rho, joins: rho.perfect,
+    "contiguity_noise": lambda rho, joins: noise_of_contiguity(joins.estimate.score),
+    "serial_correlation": lambda rho, joins: rho.estimate.observed,
+    "perfect_correlation": lambda rho, joins: rho.estimate.perfect,
     "null_mean": lambda rho, joins: rho.chance.mean,
     "null_sd": lambda rho, joins: rho.chance.sd,
-    "estimated_noise": lambda rho, joins: noise.at_the_ends(rho),
+    "estimated_noise": lambda rho, joins: noise.at_the_ends(rho.estimate),
 }
 ROW = np.dtype([(name, float) for name in _COLUMNS])
 
 
-def as_rows(rho: Estimate, joins: Estimate) -> np.ndarray:
+def as_rows(
+    rho: Chance, joins: Chance, perfect: Number, most_joins: Number, expected_joins: Number
+) -> np.ndarray:
     """Rows whose `estimated_noise` is infinite where it takes the curve to tell."""
-    rows = np.empty(len(rho.observed), ROW)
+    first = Tested(Estimate(rho.value, perfect, rho.mean, is_from_zero=True), rho)
+    second = Tested(Estimate(joins.value, most_joins, expected_joins), joins)
+    rows = np.empty(len(perfect), ROW)
     for name, value_of in _COLUMNS.items():
-        rows[name] = value_of(rho, joins)
+        rows[name] = value_of(first, second)
     return rows
 
 
@@ -105,8 +118,7 @@ class Study:
 
     def _judge(self, observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
         (rho, joins, perfect), (n, k, *_) = observed.T, self.design
-        chance, expected = Chance.of_draws(rho, draws[:, 0]), self.sizes @ (self.sizes - 1) / n
+        tests = Chance.of_draws(rho, draws[:, 0]), Chance.of_draws(joins, draws[:, 1])
         return as_rows(
-            Estimate(rho, perfect, chance.mean, chance, is_from_zero=True),
-            Estimate(joins, n - k, expected, Chance.of_draws(joins, draws[:, 1])),
+            *tests, perfect, n - k, expected_free_joins(n - 1, n, self.sizes @ (self.sizes - 1))
         )

@@ -1,0 +1,55 @@
+"""A result as sentences for the methods section of a paper."""
+
+from fastpqa._assess.figures import Figures
+from fastpqa._assess.summary import subject
+from fastpqa._support.messages import counted, examples
+
+_CITATION = "Camacho-Hernández et al. 2021, doi:10.1101/2021.01.08.425967"
+
+
+def methods(r: Figures) -> str:
+    def named(role: str) -> str:
+        return f"{role} ({examples([r.titles[role]])})" if role in r.titles else role
+
+    if r.layout == "graph":
+        pairs = f"the {counted(r.n_edges or 0, 'edge')}, without weights or directions,"
+    else:
+        over = "all drawings of the tree" if r.tree else "all ways to break ties"
+        pairs = "consecutive pairs" + f", averaged over {over}," * bool(r.tree or r.has_ties)
+    null = "shuffling the labels among " + (
+        "whole " + named("units") if "units" in r.roles else "the items"
+    )
+    null += f" within {named('strata')}" * ("strata" in r.roles)
+    sentences = [
+        f"We assessed the grouping of {subject(r)} ({counted(r.n_items, 'item')} in "
+        f"{counted(r.n_classes, 'class')}) with fastpqa {r.version}, an implementation of "
+        f"Partition Quantitative Assessment ({_CITATION}).",
+        f"Contiguity is the count of {pairs} that join two items of one class, scaled so that 0 is "
+        "its expectation under the null and 1 its maximum.",
+        f"The null was that of {null}.",
+        _test(r),
+    ]
+    if n_left_out := r.n_missing + r.n_unordered:
+        sentences.insert(1, f"We left out {counted(n_left_out, 'item')} with no label or no place.")
+    if r.layout != "graph":
+        rule = "numbered afresh in each draw" if r.null == "renumber" else "keeping their numbers"
+        sentences.append(
+            f"The serial correlation was tested under the same null, with the classes {rule}."
+        )
+    if r.n_replicates:
+        unit = "single items" if r.titles.get("replicates") == "items" else named("replicates")
+        sentences.append(
+            f"The 95% interval is from a jackknife over {unit}, leaving out each of "
+            f"{counted(r.n_replicates, 'group')} in turn, with Student's t."
+        )
+    return " ".join(sentences)
+
+
+def _test(r: Figures) -> str:
+    drawn = f"{counted(r.n_resamples, 'random arrangement')} (seed {r.seed})"
+    zscore = "its exact moments" if r._evaluation.has_exact_zscore else drawn
+    if r._evaluation.took_draws:
+        source = drawn if r._evaluation.has_exact_zscore else "the same draws"
+        return f"Z is from {zscore}, and the one-sided p-value from {source}."
+    ending = "" if r.layout == "graph" else f" Draws for the serial correlation were {drawn}."
+    return f"Z is from {zscore}, and Cantelli's inequality bounds the one-sided p-value.{ending}"

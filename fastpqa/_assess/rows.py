@@ -1,0 +1,78 @@
+"""Tables with one row for each assessment."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fastpqa._assess.figures import FIGURES, Figures
+from fastpqa._data.names import as_index
+from fastpqa._data.sample import Sample
+from fastpqa._null.draws import KnownNulls
+from fastpqa._null.options import Options
+from fastpqa._statistics.breakdown import split_by_stratum
+from fastpqa._statistics.discoveries import past_the_floor, qvalues
+from fastpqa._statistics.evaluate import Evaluation
+from fastpqa._support.seeding import derive_seed
+from fastpqa._support.threads import count_workers, map_threads
+
+Row = dict[str, Any]
+PVALUES = ["pvalue", "contiguity_pvalue"]
+
+
+def as_row(
+    sample: Sample, options: Options, known: KnownNulls, names: Sequence[str] = FIGURES
+) -> Row:
+    """These attributes of a result, or the reason why there is none."""
+    try:
+        result = Figures(_evaluation=Evaluation(sample, options, known))
+    except ValueError as error:
+        return {"reason": str(error)}
+    return {name: getattr(result, name) for name in names} | {"reason": ""}
+
+
+def as_table(
+    rows: list[Row], options: Options, retest: Callable[[np.ndarray, Options], list[Row]]
+) -> pd.DataFrame:
+    """The figures with their q-values. `retest` gives the `PVALUES` of some rows again."""
+    table = pd.DataFrame(rows, columns=[*FIGURES, "reason"])
+    table = table.astype({name: "Int64" if name.startswith("n_") else float for name in FIGURES})
+
+    def with_more_draws(chosen: np.ndarray, n_draws: int) -> np.ndarray:
+        fresh = options._replace(
+            n_resamples=n_draws, seed=derive_seed(options.seed, f"{n_draws} draws")
+        )
+        return pd.DataFrame(retest(chosen, fresh))[PVALUES].to_numpy(float)
+
+    table[PVALUES] = past_the_floor(table[PVALUES].to_numpy(), options.n_resamples, with_more_draws)
+    for name in PVALUES:
+        after = table.columns.get_loc(name) + 1
+        table.insert(after, name.replace("pvalue", "qvalue"), qvalues(table[name].to_numpy()))
+    return table
+
+
+def stratum_table(sample: Sample, options: Options) -> pd.DataFrame:
+    assert sample.strata is not None
+    _, sizes, values = sample.strata
+    parts = [part for _, part in split_by_stratum(sample)]
+
+    def score(chosen: np.ndarray, options: Options, names: Sequence[str] = PVALUES) -> list[Row]:
+        # Threads take whole strata if there are enough to go round, and else share each one.
+        is_many, known = (
+            sizes[chosen].max() * count_workers(options.workers) <= sizes[chosen].sum() / 2,
+            KnownNulls(),
+        )
+        inner = options._replace(workers=1) if is_many else options
+        return map_threads(
+            lambda index: as_row(parts[index], inner, known, names),
+            chosen.tolist(),
+            workers=options.workers if is_many else 1,
+            description="Strata",
+        )
+
+    table = as_table(score(np.arange(sizes.size), options, FIGURES), options, score)
+    table = table.assign(n_items=sizes).drop(
+        columns=["n_missing", "n_unordered", "contiguity_within"]
+    )
+    return table.set_axis(as_index(values, "stratum"))

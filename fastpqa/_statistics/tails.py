@@ -1,0 +1,28 @@
+"""P-values for counts whose null is known by its mean and variance.
+
+The normal tail is far too thin for rare classes. A count is at least 0, so its tail is taken from
+the binomial or negative binomial with its moments. But a large count may owe all its variance to a
+few items, as the joins of a class that holds nearly everything do. So a shifted Poisson is tried
+too, leaning whichever way makes its tail heavier, and the larger p-value stands.
+"""
+
+import numpy as np
+from scipy import special
+
+
+def two_sided(counts: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """NaN where the count cannot vary."""
+    pvalues, can_vary = np.full(counts.size, np.nan), variance > 1e-12 * mean
+    x, mean, variance = counts[can_vary], mean[can_vary], variance[can_vary]
+    is_high = x > mean
+    # Both tails hold the count itself, so the lower one is what lies below the next.
+    least = x + ~is_high
+    gap = np.where(abs(variance - mean) > 1e-6 * mean, variance - mean, 1e-6 * mean)
+    size, is_narrow = mean**2 / abs(gap), gap < 0
+    shape = np.where(is_narrow, np.maximum(size - least + 1, 1e-9), size)
+    chance = abs(gap) / np.where(is_narrow, mean, mean + gap)
+    a, b = np.where(is_high, least, shape), np.where(is_high, shape, least)
+    fitted = special.betainc(a, b, np.where(is_high, chance, 1 - chance))
+    shifted = special.gammainc(abs(x - mean) + variance, variance)
+    pvalues[can_vary] = np.minimum(1, 2 * np.maximum(fitted, np.where(is_narrow, shifted, 0)))
+    return pvalues

@@ -1,0 +1,45 @@
+"""The layout that a graph gives."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fastpqa._data.edges import Edges
+from fastpqa._data.graph import GraphLike, check_edge_count, to_graph
+from fastpqa._data.names import Roll, match_nodes
+from fastpqa._data.sample import Layout
+
+# Of all pairs. A table of distances or correlations may have a few zeros.
+_NEARLY_ALL = 0.95
+
+
+def order_by_graph(graph: GraphLike, roll: Roll, *, is_from_file: bool = False) -> Layout:
+    edges = _as_it_is(graph) if sparse.issparse(graph) else None
+    names, coordinates = None, None
+    if sparse.issparse(graph):  # `neighbors` leaves these on its matrix.
+        names, coordinates = getattr(graph, "names", None), getattr(graph, "coordinates", None)
+    if edges is None:
+        simple = to_graph(graph, with_weights=False)
+        names = simple.nodes.index if names is None else names
+        edges = Edges.of_rows(simple.indptr, simple.indices)
+        assert edges is not None
+    if edges.size > 3 and edges.total > _NEARLY_ALL * edges.size * (edges.size - 1) / 2:
+        raise ValueError(
+            "Every pair of items has a weight, or nearly so, and weights are not used, so no "
+            "structure is left. Keep only the strong links, as in abs(matrix) > 0.5. If these are "
+            "distances, build a tree of them."
+        )
+    nodes = Roll("the graph", edges.size, pd.RangeIndex(edges.size) if names is None else names)
+    return Layout("graph", match_nodes(nodes, roll, is_from_file), edges, coordinates=coordinates)
+
+
+def _as_it_is(matrix: Any) -> Edges | None:
+    """The edges in one pass, if the matrix needs no cleaning."""
+    if matrix.format not in ("csr", "csc") or matrix.shape != matrix.shape[:1] * 2:
+        return None
+    check_edge_count(matrix.nnz // 2)
+    if matrix.dtype.kind not in "biuf" or not np.min(matrix.data, initial=1) > 0:
+        return None
+    return Edges.of_rows(matrix.indptr, matrix.indices[: matrix.nnz])
