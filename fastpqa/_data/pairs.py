@@ -38,7 +38,7 @@ def count_pairs(
     left: np.ndarray, right: np.ndarray, shape: tuple[int, int], weights: np.ndarray | None = None
 ) -> Pairs:
     """How often each `left` code goes with each `right` code. `shape` says how many there are."""
-    is_dense = shape[0] * shape[1] <= max(left.size, 1000)
+    is_dense = shape[0] * shape[1] <= max(2 * left.size, 1000)
     if is_dense and weights is None:
         return Pairs.of_table(tabulate(left, right, np.zeros(shape, np.int64)))
     keys: np.ndarray = left.astype(np.uint32 if shape[0] * shape[1] < 2**32 else np.int64)

@@ -31,12 +31,12 @@ def urn_length(n_classes: int) -> int:
 def draw_in_lanes(
     sizes: np.ndarray, urn: np.ndarray, renumber: bool, seed: int, first_draw: int, out: np.ndarray
 ) -> None:
-    """Fill `out` (draws, 2) with rho and joins. The type of `urn` must hold the vector's length.
+    """Fill each row of `out` as `report` does. The type of `urn` must hold the vector's length.
 
     A block of LANES draws has one stream, and is computed whole.
     """
     shuffler, urn = new_shuffler(), aligned(urn)
-    steps, sums = aligned(np.empty(LANES + CACHE_LINE, np.uint32)), np.empty((3, LANES))
+    steps, sums = aligned(np.empty(LANES + CACHE_LINE, np.uint32)), np.empty((4, LANES))
     pools, repeated = _pool_single_items(sizes, renumber)
     for block in range(first_draw // LANES, (first_draw + len(out) + LANES - 1) // LANES):
         open_stream(shuffler.stream, seed, block)
@@ -52,6 +52,8 @@ def draw_in_lanes(
         offset = block * LANES - first_draw
         for lane in range(max(0, -offset), min(LANES, len(out) - offset)):
             out[offset + lane, 0], out[offset + lane, 1] = sums[2, lane], urn[_JOINS + lane]
+            if out.shape[1] > 2:
+                out[offset + lane, 2] = sums[3, lane]
 
 
 @kernel
@@ -123,7 +125,10 @@ def _append(urn: np.ndarray, steps: np.ndarray, is_first: bool) -> None:
 def _correlate(
     sizes: np.ndarray, k: int, length: int, urn: np.ndarray, steps: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Write rho to the last row of `sums`. Each code occurs once, and those of `sizes` more."""
+    """Write rho and its perfect value to rows 2 and 3 of `sums`.
+
+    Each code occurs once, and those of `sizes` more.
+    """
     for lane in range(LANES):
         sums[0, lane], sums[1, lane] = k * (k - 1) // 2, k * (k - 1) * (2 * k - 1) // 6
     for a in range(sizes.size):
@@ -137,3 +142,4 @@ def _correlate(
         squares = sums[1, lane] - centre * (sums[0, lane] + total)
         first, last = urn[_FIRST + lane] - centre, urn[_CODE + lane] - centre
         sums[2, lane] = rho_of_sums(length, total, squares, first, last, float(steps[lane]))
+        sums[3, lane] = rho_of_sums(length, total, squares, -centre, k - 1 - centre, k - 1.0)

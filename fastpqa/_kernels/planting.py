@@ -1,6 +1,10 @@
 """Sorted vectors with a share of their items shuffled among their own positions."""
 
 import numpy as np
+from fastpqa._kernels.contingency import draw_pile
+from fastpqa._kernels.piles import deal, new_dealer
+from fastpqa._kernels.table import append_pile, new_desk
+from fastpqa._kernels.tally import Tally
 
 from fastpqa._kernels.jit import helper, kernel
 from fastpqa._kernels.random import below, open_stream
@@ -52,9 +56,72 @@ def plant_noise(
             restart(tally, renumber)
             append_classes(tally, urn)
             report(tally, sizes, out[draw, level])
-        if len(code_of):
-            for a in range(sizes.size):
-                code_of[first_draw + draw - first_kept, a] = tally.code_of[a]
+        _keep_codes(tally, code_of, first_draw + draw - first_kept)
+
+
+@kernel
+def plant_by_piles(
+    sizes: np.ndarray,
+    ends: np.ndarray,
+    share: float,
+    code_of: np.ndarray,
+    first_kept: int,
+    grain: int,
+    cell_cost: float,
+    n_notes: int,
+    urn: np.ndarray,
+    renumber: bool,
+    seed: int,
+    first_draw: int,
+    out: np.ndarray,
+) -> None:
+    """As `plant_noise` for one share, without ever writing the whole vector.
+
+    Draw how many of each class leave its block, and how many of those land in each block. A block
+    is then a uniform arrangement of its pile. `cell_cost` is that of one cell of a table, in items.
+    """
+    k, draw, notes = sizes.size, 0, np.empty(n_notes, np.int64)
+    dealer, tally, classes = new_dealer(urn, k, grain), new_tally(k), np.empty(k, np.uint32)
+    desk, piles = new_desk(dealer.shuffler.stream, k), np.empty((4, k), np.int64)
+    while draw < len(out):
+        open_stream(desk.stream, seed, first_draw + draw)
+        restart(tally, renumber)
+        first, start, had_room = 0, 0, True
+        for end in ends:
+            width, length = 0, 0
+            while length < end - start:
+                piles[0, width], classes[width] = sizes[first + width], first + width
+                width, length = width + 1, length + piles[0, width]
+            stay, leave, afloat, pile = piles[0, :width], piles[1, :width], piles[2, :width], piles[3, :width]
+            draw_pile(desk.stream, desk.queue, desk.sums, stay, int(share * length + 0.5), leave)
+            for a in range(width):
+                afloat[a] = leave[a]
+            for a in range(width):
+                draw_pile(desk.stream, desk.queue, desk.sums, afloat, leave[a], pile)
+                # The block's own class goes first, as its largest.
+                own = pile[a] + stay[a]
+                pile[a] = pile[0]
+                pile[0] = own
+                classes[a], classes[0] = first, first + a
+                if 0.2 * stay[a] + leave[a] > cell_cost * width * width:
+                    had_room &= append_pile(desk, tally, classes, pile, notes)
+                else:
+                    deal(dealer, tally, classes, pile)
+                classes[0], classes[a] = first, first + a
+            first, start = first + width, end
+        if had_room:
+            report(tally, sizes, out[draw, 0])
+            _keep_codes(tally, code_of, first_draw + draw - first_kept)
+            draw += 1
+        else:
+            notes = np.empty(2 * notes.size, np.int64)
+
+
+@helper
+def _keep_codes(tally: Tally, code_of: np.ndarray, row: int) -> None:
+    if len(code_of):
+        for a in range(tally.code_of.size):
+            code_of[row, a] = tally.code_of[a]
 
 
 @kernel

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastpqa._kernels.contingency import draw_pile, fill_table
+from fastpqa._kernels.contingency import fill_table
 from fastpqa._kernels.hypergeometric import new_queue
-from fastpqa._kernels.jit import ZERO, helper, inline, kernel, paste
-from fastpqa._kernels.piles import Dealer, deal, new_dealer
+from fastpqa._kernels.jit import ZERO, helper, inline, kernel
 from fastpqa._kernels.random import below, open_stream
 from fastpqa._kernels.tally import (
     JOINS,
@@ -35,92 +34,145 @@ class Desk(NamedTuple):
 
 
 @kernel
+def new_desk(stream: np.ndarray, k: int) -> Desk:
+    return Desk(stream, new_queue(), np.empty((k + 2) ** 2, np.int64), np.empty((5, k), np.int64))
+
+
+@kernel
 def draw_by_table(
     sizes: np.ndarray,
     classes: np.ndarray,
-    grain: int,
-    cell_cost: float,
-    urn: np.ndarray,
+    notes: np.ndarray,
     renumber: bool,
     seed: int,
     first_draw: int,
     out: np.ndarray,
 ) -> None:
-    """Fill each row of `out` as `report` does.
-
-    `cell_cost` is the time to draw one cell of a table, in items written out.
-    """
-    k = sizes.size
-    dealer, tally = new_dealer(urn, k, grain), new_tally(k)
-    stream = dealer.shuffler.stream
-    desk = Desk(stream, new_queue(), np.empty((k + 1) ** 2, np.int64), np.empty((5, k), np.int64))
-    piles = np.empty((3, k), np.int64)
-    for draw in range(len(out)):
-        open_stream(stream, seed, first_draw + draw)
+    """Fill each row of `out` as `report` does. `classes` lists the classes, largest first."""
+    k, draw = sizes.size, 0
+    desk, tally, pile = new_desk(np.empty(2, np.uint64), k), new_tally(k), np.empty(k, np.int64)
+    while draw < len(out):
+        open_stream(desk.stream, seed, first_draw + draw)
         restart(tally, renumber)
         for a in range(k):
-            piles[0, a] = sizes[classes[a]]
-        _meet_every_class(desk, dealer, tally, classes, piles, cell_cost)
-        _append_table(desk, tally, classes, piles[0])
-        report(tally, sizes, out[draw])
-
-
-@paste
-def _meet_every_class(
-    desk: Desk,
-    dealer: Dealer,
-    tally: Tally,
-    classes: np.ndarray,
-    piles: np.ndarray,
-    cell_cost: float,
-) -> None:
-    """Append items from the pile `piles[0]` until every class has its code."""
-    left, stretch, unseen = piles[0], piles[1], piles[2]
-    while tally.totals[SEEN] < left.size:
-        length = n_unseen = ZERO
-        for a in range(left.size):
-            unseen[a] = left[a] if tally.code_of[classes[a]] < 0 else 0
-            length += left[a]
-            n_unseen += unseen[a]
-        gap, table_cost = length // n_unseen, cell_cost * tally.totals[SEEN] ** 2
-        if gap <= max(table_cost, 1):
-            # New classes come close together, so write a piece out and number it as it comes.
-            drawn = min(length, max(gap, int(cell_cost * left.size)))
-            draw_pile(desk.stream, desk.queue, desk.sums, left, drawn, stretch)
-            deal(dealer, tally, classes, stretch)
-            continue
-
-        # The next new class is far off. What lies before it is all of numbered classes.
-        drawn = _items_before_first(desk, n_unseen, length)
-        for a in range(left.size):
-            left[a] -= unseen[a]
-        draw_pile(desk.stream, desk.queue, desk.sums, left, drawn, stretch)
-        if drawn > table_cost:
-            _append_table(desk, tally, classes, stretch)
+            pile[a] = sizes[classes[a]]
+        if append_pile(desk, tally, classes, pile, notes):
+            report(tally, sizes, out[draw])
+            draw += 1
         else:
-            deal(dealer, tally, classes, stretch)
-        code = int(tally.totals[SEEN])
-        tally.code_of[classes[_take_item(desk.stream, unseen, n_unseen)]] = code
-        tally.totals[SEEN] += 1
-        append_ends(tally.totals, code, code)
-        for a in range(left.size):
-            left[a] += unseen[a]
+            notes = np.empty(2 * notes.size, notes.dtype)
 
 
 @helper
-def _items_before_first(desk: Desk, marked: int, length: int) -> int:
-    """How many of `length` shuffled items precede the first of the `marked` ones."""
-    halves, marked_in = desk.rows[0, :2], desk.rows[1, :2]
-    skipped = 0
-    while marked > 1:
-        half = length // 2
-        halves[0], halves[1] = half, length - half
-        draw_pile(desk.stream, desk.queue, desk.sums, halves, marked, marked_in)
-        if marked_in[0]:
-            marked, length = marked_in[0], half
+def append_pile(
+    desk: Desk, tally: Tally, classes: np.ndarray, pile: np.ndarray, notes: np.ndarray
+) -> bool:
+    """Append a random arrangement of `pile`, which is spent. False if `notes` ran out of room.
+
+    The first class of the pile is its *hub*, and should be its largest. The stretches between the
+    hub's items come in any order alike, so those that bring a new class can be drawn on their own.
+    """
+    stream, code_of, length, n_unseen, last = desk.stream, tally.code_of, ZERO, ZERO, ZERO - 1
+    for a in range(pile.size):
+        length += pile[a]
+        n_unseen += pile[a] * (code_of[classes[a]] < 0)
+    while n_unseen and (last or 2 * n_unseen > pile[0]):
+        last, length = _take_item(stream, pile, length), length - 1
+        n_unseen -= (pile[last] + 1) * _append_item(tally, classes[last])
+    if not n_unseen:
+        _append_table(desk, tally, classes, pile)
+        return True
+
+    # The items after the last of the hub go first in `written`, backward. The rest is a cycle.
+    written, waiting = notes[: notes.size // 2], notes[notes.size // 2 :]
+    end = n_last = _walk_to_hub(stream, pile, length, written, ZERO)
+    length, n_waiting = length - n_last, 0
+    while end < written.size:
+        n_unseen = ZERO
+        for a in range(pile.size):
+            n_unseen += pile[a] * (code_of[classes[a]] < 0)
+        if not n_unseen + n_waiting:
+            break
+        # A stretch is the next with a new class if the first unseen item in it is picked.
+        rank = below(stream, n_unseen + n_waiting)
+        if rank < n_unseen:
+            start, picked = end, ZERO - 1
+            while rank >= 0:
+                picked += 1
+                rank -= pile[picked] * (code_of[classes[picked]] < 0)
+            pile[picked] -= 1
+            middle = _walk_to_hub(stream, pile, length - 1, written, start)
+            if middle + 1 >= written.size:
+                return False
+            for i in range((middle - start) // 2):
+                written[start + i], written[middle - 1 - i] = written[middle - 1 - i], written[start + i]
+            pile[0], length, written[middle] = pile[0] - 1, length - (middle - start) - 2, picked
+            end = _walk_to_hub(stream, pile, length, written, middle + 1) + 1
+            if end >= written.size:
+                return False
+            length, written[end - 1] = length - (end - middle - 2), 0
+            waiting[n_waiting], n_waiting = start, n_waiting + 1
+            if _first_unseen(tally, classes, written, start) < middle:
+                continue
         else:
-            skipped, length = skipped + half, length - half
-    return skipped + below(desk.stream, length)
+            start = waiting[rank - n_unseen]
+        while written[start]:
+            _number(tally, classes[written[start]])
+            start += 1
+        n_kept = 0
+        for start in waiting[:n_waiting]:
+            waiting[n_kept] = start
+            n_kept += written[_first_unseen(tally, classes, written, start)] != 0
+        n_waiting = n_kept
+    if end >= written.size:
+        return False
+    for i in range(n_last, end):
+        _append_item(tally, classes[written[i]])
+    pile[0] -= 1
+    _append_table(desk, tally, classes, pile)
+    _append_item(tally, classes[0])
+    for i in range(n_last - 1, -1, -1):
+        _append_item(tally, classes[written[i]])
+    return True
+
+
+@inline
+def _number(tally: Tally, a: int) -> bool:
+    """Give a class the next code, if it has none. Returns whether it is new."""
+    is_new = tally.code_of[a] < 0
+    if is_new:
+        tally.code_of[a] = tally.totals[SEEN]
+        tally.totals[SEEN] += 1
+    return is_new
+
+
+@helper
+def _append_item(tally: Tally, a: int) -> bool:
+    is_new = _number(tally, a)
+    append_ends(tally.totals, np.int64(tally.code_of[a]), np.int64(tally.code_of[a]))
+    return is_new
+
+
+@helper
+def _walk_to_hub(
+    stream: np.ndarray, pile: np.ndarray, length: int, written: np.ndarray, end: int
+) -> int:
+    """Move random items to `written` until one of the hub, which stays. Returns the new `end`."""
+    while end < written.size:
+        written[end] = _take_item(stream, pile, length)
+        if not written[end]:
+            pile[0] += 1
+            break
+        end, length = end + 1, length - 1
+    return end
+
+
+@helper
+def _first_unseen(tally: Tally, classes: np.ndarray, written: np.ndarray, start: int) -> int:
+    """Where in a stretch that is, or else where the hub ends it."""
+    while written[start] and tally.code_of[classes[written[start]]] >= 0:
+        start += 1
+    return start
 
 
 @helper

@@ -23,17 +23,12 @@ def of_piles(n_items: int, sizes: np.ndarray, renumber: bool) -> float:
 
 
 def of_table(n_items: int, sizes: np.ndarray, renumber: bool) -> float:
-    k = sizes.size
+    k = np.count_nonzero(sizes > renumber)  # Single items are placed as they are numbered.
     full_cells = np.searchsorted(-sizes, -n_items / sizes).sum()
-    cost = 9.6 * k * k + 3.5 * full_cells + 88 * np.log2(k) ** 2
-    if renumber:
-        # Each wait for a new class is written out or, if that is longer, drawn as a table.
-        waits = n_items / np.cumsum(sizes[:0:-1])[::-1]
-        stretches = np.minimum(0.12 * waits, 16 * np.arange(1, k) ** 2)
-        cost += (
-            140 + 45 * k + np.sum(1.1 * stretches + (19 * k + 20) * np.minimum(1, waits / (20 * k)))
-        )
-    return float(cost)
+    cost = 9.6 * k * k + 3.5 * full_cells + 88 * np.log2(k + 1) ** 2
+    stretch = n_items / sizes[0]  # between two items of the largest class
+    n_written = min(n_items, 2 * sizes.size * stretch / (1 + stretch / 5))
+    return float(cost + renumber * (n_written * (14 + 0.2 * k) + sizes.size**2))
 
 
 def of_rotation(n_items: int, sizes: np.ndarray, most_selected: int) -> float:

@@ -19,8 +19,8 @@ SHORT = 256
 _MOST_GRAIN, _LEAST_GRAIN, _CACHED_ITEMS = 128, 32, 2**18
 # With fewer items a class than this, a pile would take more memory than a copy.
 _ROOM_FOR_PILES = 64
-# One cell of a table takes as long as writing out this many items.
-_CELL_COST = 20.0
+# Room for what the table sampler writes out. It takes more if it must.
+NOTES = 4096
 
 
 class Sampler(NamedTuple):
@@ -64,7 +64,7 @@ def choose_sampler(sizes: np.ndarray, options: Options) -> Sampler:
     if renumber:  # Then the order of the classes does not matter.
         sizes, classes = falling, np.arange(k)
     n = int(np.add.reduce(sizes))
-    grain = max(_LEAST_GRAIN, min(_MOST_GRAIN, _CACHED_ITEMS // k))
+    grain = grain_of(k)
 
     cost_of = {}
     if method != "table":
@@ -74,7 +74,7 @@ def choose_sampler(sizes: np.ndarray, options: Options) -> Sampler:
             cost_of[lanes.draw_in_lanes] = costs.of_lanes(n, n_pools)
         if n > min(grain, _ROOM_FOR_PILES) * k:
             cost_of[piles.draw_by_piles] = costs.of_piles(n, falling, renumber)
-    if method == "table" or (method == "auto" and k <= MAX_TABLE_CLASSES and n > 10 * k * k):
+    if method == "table" or (method == "auto" and k <= MAX_TABLE_CLASSES and n > 2 * k * k):
         cost_of[draw_by_table] = costs.of_table(n, falling, renumber)
     if n > grain * max(k, 64):  # A copy would outgrow the cache, or the memory.
         cost_of.pop(draw_by_copies, None)
@@ -89,8 +89,13 @@ def choose_sampler(sizes: np.ndarray, options: Options) -> Sampler:
         return Sampler(
             "shuffle", kernel, (sizes, items, int(falling[0])), n, items.dtype, cost_of[kernel]
         )
-    arguments = sizes, classes.astype(np.uint32), grain
-    urn = piles.urn_length(k, grain), narrowest(k - 1)
+    classes = classes.astype(np.uint32)
     if kernel is draw_by_table:
-        return Sampler("table", kernel, (*arguments, _CELL_COST), *urn, cost_of[kernel])
-    return Sampler("shuffle", kernel, arguments, *urn, cost_of[kernel])
+        return Sampler("table", kernel, (sizes, classes), NOTES, np.int64, cost_of[kernel])
+    urn = piles.urn_length(k, grain), narrowest(k - 1)
+    return Sampler("shuffle", kernel, (sizes, classes, grain), *urn, cost_of[kernel])
+
+
+def grain_of(n_classes: int) -> int:
+    """A pile with more than this many items a class is worth halving."""
+    return max(_LEAST_GRAIN, min(_MOST_GRAIN, _CACHED_ITEMS // n_classes))

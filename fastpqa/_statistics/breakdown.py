@@ -8,7 +8,7 @@ import pandas as pd
 
 from fastpqa._data.names import as_index
 from fastpqa._data.neighbours import Drawn
-from fastpqa._data.pairs import Pairs
+from fastpqa._data.pairs import Pairs, count_either_way
 from fastpqa._data.sample import Sample
 from fastpqa._kernels.edges import vote
 from fastpqa._null.options import Options
@@ -140,9 +140,9 @@ def _with_untouched(pairs: Pairs, sample: Sample, drawn: Drawn) -> Pairs:
     n_partners = np.minimum(n_partners, np.arange(sizes.size))  # Each pair once, from its smaller.
     a = classes.repeat(n_partners)
     b = classes[np.arange(a.size) - (np.cumsum(n_partners) - n_partners).repeat(n_partners)]
-    keys = np.union1d(pairs.left << 32 | pairs.right, np.minimum(a, b) << 32 | np.maximum(a, b))
-    left, right = keys >> 32, keys & 2**32 - 1
-    return Pairs(left, right, pairs.at(left, right))
+    counts = np.r_[pairs.counts, np.full(a.size, 0.5)]  # A count of 0 would not be listed.
+    found = count_either_way(np.r_[pairs.left, a], np.r_[pairs.right, b], sizes.size, counts)
+    return found._replace(counts=found.counts.astype(np.int64))
 
 
 def _as_frame(columns: dict[str, np.ndarray], sample: Sample) -> pd.DataFrame:

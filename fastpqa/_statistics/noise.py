@@ -28,6 +28,7 @@ _LARGE_CLASS = 333
 _LEAST_RISE = 0.05
 _SPARE_NANOSECONDS = 4e6
 _BAND_NANOSECONDS = 2e8
+PLANTED = "planted"
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,7 @@ def planting_sampler(
     arguments = sizes, ends, shares, code_of, first_kept
     to_move = min(25, 3 + n / 40_000)  # Each move misses the cache, in a long vector.
     cost = n * shares[-1] * to_move + shares.size * (0.5 * n + 2 * k + 50)
-    return Sampler("shuffle", plant_noise, arguments, n, narrowest(k - 1), cost)
+    return Sampler(PLANTED, plant_noise, arguments, n, narrowest(k - 1), cost)
 
 
 def _simulate(

@@ -75,16 +75,25 @@ def simulate(
     A LIST is one number, or several with commas between them. 4..100 is every whole number from
     4 to 100. Noise 1 gives random vectors, and so the false-positive rate.
     """
+    from fastpqa._studies.simulation import grid as grids
     from fastpqa._studies.simulation import run, summary
 
     _figures.check(plot)
     check_outputs([plot, settings["out"]], [])
     with _options.connect(scheduler) as client:
-        table = run.simulate(executor=client, **settings)
-    print_table(table if rows else summary.power(table, alpha), output_format)
+        if rows:
+            table = run.simulate(executor=client, **settings)
+            seed, cells = table.attrs["seed"], summary.power(table, alpha)
+        else:
+            axes = "n_items", "n_classes", "noise", "imbalance", "sizes", "mixing", "n_repeats"
+            grid = grids.make_grid(*(settings[name] for name in axes))
+            others = {name: value for name, value in settings.items() if name not in axes}
+            with run.started(grid, executor=client, **others) as (seed, blocks):
+                table = cells = summary.power_of_blocks(grid, blocks, alpha)
+    print_table(table, output_format)
     for name, option in ("n_items", "--items"), ("n_classes", "--classes"):
-        if unused := sorted(set(map(int, settings[name] or ())) - set(table[name].unique())):
+        if unused := sorted(set(map(int, settings[name] or ())) - set(cells[name].unique())):
             tell(f"Left out: {option} {examples(unused)}, with which no cell can be scored.")
-    tell(f"seed {table.attrs['seed']}")
+    tell(f"seed {seed}")
     if plot is not None:
-        _figures.plot_grid(plot, table, alpha)
+        _figures.plot_grid(plot, cells, alpha)

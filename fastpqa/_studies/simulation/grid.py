@@ -90,15 +90,20 @@ class Grid:
     def n_rows(self) -> int:
         return len(self.designs) * self.rows_per_design
 
-    def keys(self, start: int, stop: int) -> pd.DataFrame:
+    def keys(self, start: int, stop: int) -> dict[str, Any]:
         """The columns that say what each of these rows is."""
         cell, repeat = np.divmod(np.arange(start, stop), self.n_repeats)
         design, level = np.divmod(cell, len(self.levels))
         columns = [values[design] for values in self._design_columns]
-        mixing = np.array([MIXINGS.index(x.mixing) for x in self.levels])[level]
+        mixing = np.array([MIXINGS.index(x.mixing) for x in self.levels], np.int8)[level]
         columns.append(pd.Categorical.from_codes(mixing, MIXINGS))
         columns.append(np.array([x.noise for x in self.levels])[level])
-        return pd.DataFrame({**dict(zip(CELL_COLUMNS, columns, strict=True)), "repeat": repeat})
+        return {**dict(zip(CELL_COLUMNS, columns, strict=True)), "repeat": repeat}
+
+    def table(self, start: int, rows: np.ndarray) -> pd.DataFrame:
+        """The keys beside the figures of some rows."""
+        figures = {name: rows[name] for name in rows.dtype.names or ()}
+        return pd.DataFrame(self.keys(start, start + len(rows)) | figures)
 
     @cached_property
     def _design_columns(self) -> list[np.ndarray]:

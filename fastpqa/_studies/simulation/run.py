@@ -2,17 +2,21 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from fastpqa._null.options import MethodName, NullName, check_options, check_sampler
+from fastpqa._null.options import MethodName, NullName, Options, check_options, check_sampler
 from fastpqa._studies.simulation.blocks import Worktable, cut_blocks
-from fastpqa._studies.simulation.grid import Axis, make_grid
+from fastpqa._studies.simulation.grid import Axis, Grid, make_grid
 from fastpqa._studies.simulation.store import Store
 from fastpqa._studies.simulation.study import ROW
+from fastpqa._support.memory import check_memory
+
+_BYTES_A_ROW = 180
 from fastpqa._support.executors import Executor, run_tasks
 from fastpqa._support.progress import progress_bar
 from fastpqa._support.seeding import RngLike
@@ -62,34 +66,56 @@ def simulate(
     (200, 18)
     """
     grid = make_grid(n_items, n_classes, noise, imbalance, sizes, mixing, n_repeats)
-    store = None if out is None else Store(Path(out))
-    if rng is None and store and store.stored:
-        rng = store.stored["seed"]
-    options = check_options(n_resamples, null, method, rng, workers)
-    check_sampler(method, max(design.n_classes for design in grid.designs))
-    if executor is not None and workers is None:
-        options = options._replace(workers=1)
-    values, done = np.empty(grid.n_rows, ROW), 0
-    if store:
-        settings = dataclasses.asdict(grid) | options._asdict()
-        del settings["workers"]
-        kept = store.open(settings, grid, list(ROW.names or ()))
-        done = len(kept)
-        values[:done] = np.ascontiguousarray(kept).view(ROW)[:, 0]
+    check_memory(
+        grid.n_rows * _BYTES_A_ROW,
+        f"A table of {grid.n_rows:,} rows",
+        "The command `fastpqa simulate` writes and summarises rows without holding them.",
+    )
+    with started(grid, n_resamples, null, method, rng, workers, executor, out) as (seed, blocks):
+        values, done = np.empty((len(ROW), grid.n_rows)), 0
+        for rows in blocks:
+            values[:, done : done + len(rows)] = rows.view((float, len(ROW))).T
+            done += len(rows)
+    table = pd.DataFrame(grid.keys(0, done) | dict(zip(ROW.names or (), values, strict=True)), copy=False)
+    table.attrs["seed"] = seed
+    return table
 
-    def table(start: int, stop: int) -> pd.DataFrame:
-        figures = pd.DataFrame(values[start:stop])
-        return pd.concat([grid.keys(start, stop), figures], axis=1)
 
-    worktable = Worktable(grid, options)
-    blocks = ((block,) for block in cut_blocks(grid, done, options, executor is not None))
+@contextmanager
+def started(
+    grid: Grid,
+    n_resamples: int,
+    null: NullName,
+    method: MethodName,
+    rng: RngLike,
+    workers: int | None,
+    executor: Executor | None,
+    out: str | os.PathLike[str] | None,
+) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
+    """The seed of a run, and its rows in blocks: first those that are stored, and then the rest."""
+    with nullcontext() if out is None else Store(Path(out), grid) as store:
+        if rng is None and store and store.stored:
+            rng = store.stored["seed"]
+        options = check_options(n_resamples, null, method, rng, workers)
+        check_sampler(method, max(design.n_classes for design in grid.designs))
+        if executor is not None and workers is None:
+            options = options._replace(workers=1)
+        with closing(_blocks(grid, options, executor, store)) as blocks:
+            yield options.seed, blocks
+
+
+def _blocks(
+    grid: Grid, options: Options, executor: Executor | None, store: Store | None
+) -> Generator[np.ndarray, None, None]:
+    done = 0
+    for rows in store.open(options) if store else ():
+        done += len(rows)
+        yield rows
+    tasks = ((block,) for block in cut_blocks(grid, done, options, executor is not None))
     with progress_bar("Simulating", grid.n_rows) as report:
-        for rows in run_tasks(worktable.compute, blocks, executor):
-            values[done : done + len(rows)] = rows
+        for rows in run_tasks(Worktable(grid, options).compute, tasks, executor):
             if store:
-                store.append(table(done, done + len(rows)))
+                store.append(done, rows)
             done += len(rows)
             report(done)
-    result = table(0, grid.n_rows)
-    result.attrs["seed"] = options.seed
-    return result
+            yield rows

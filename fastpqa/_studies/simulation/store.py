@@ -1,6 +1,9 @@
 """A simulation on disk: a CSV file that only grows, beside a JSON file of its settings."""
 
+import dataclasses
 import io
+from collections.abc import Iterator
+from itertools import islice
 import json
 import os
 from pathlib import Path
@@ -8,6 +11,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from filelock import FileLock, Timeout
+from fastpqa._null.options import Options
+from fastpqa._studies.simulation.study import ROW
 
 from fastpqa._studies.simulation.grid import Grid
 from fastpqa._support.output import check_outputs, replacing
@@ -15,23 +21,45 @@ from fastpqa._support.version import __version__
 
 # See docs/simulation.md.
 FORMAT_VERSION = 1
+_ROWS_AT_ONCE = 50_000
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        self.path, self.settings_path = path, path.with_name(path.name + ".json")
+    """A context in which no other run can write to these files."""
+
+    def __init__(self, path: Path, grid: Grid) -> None:
+        self.path, self.settings_path, self.grid = path, path.with_name(path.name + ".json"), grid
         check_outputs([path, self.settings_path], [])
         if path.suffix.lower() in (".gz", ".h5ad", ".json", ".parquet", ".tsv", ".xlsx"):
             raise ValueError(f"The table is written as plain CSV, so give {path} the suffix .csv.")
-        self.stored = self._read_settings()
-        self._end = 0
+        target = path.resolve()
+        self._lock, self._end = FileLock(target.with_name(f".{target.name}.lock"), blocking=False), 0
 
-    def open(self, settings: dict[str, Any], grid: Grid, columns: list[str]) -> np.ndarray:
-        """Start the files, or check that they are from this run. Returns the rows they hold."""
+    def __enter__(self) -> "Store":
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise ValueError(
+                f"Another simulation is writing {self.path}. Wait for it, or choose another file."
+            ) from None
+        try:
+            self.stored = self._read_settings()
+        except BaseException:
+            self._lock.release()
+            raise
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._lock.release()
+
+    def open(self, options: Options) -> Iterator[np.ndarray]:
+        """Start the files, or check that they are from this run. Yields the rows they hold."""
+        settings = dataclasses.asdict(self.grid) | options._asdict()
+        del settings["workers"]
         if self.stored is None or not self.path.stat().st_size:
             about = {"format_version": FORMAT_VERSION, "version": __version__}
             with replacing(self.settings_path) as scratch:
-                scratch.write_text(json.dumps(about | {"n_rows": grid.n_rows} | settings) + "\n")
+                scratch.write_text(json.dumps(about | {"n_rows": self.grid.n_rows} | settings) + "\n")
         elif changed := [name for name in settings if settings[name] != self.stored.get(name)]:
             was = ", ".join(f"{name} was {str(self.stored.get(name))[:60]}" for name in changed)
             raise ValueError(
@@ -39,18 +67,20 @@ class Store:
                 "it, or choose another file."
             )
         self.path.touch()
-        data = self.path.read_bytes()
-        self._end = data.rfind(b"\n") + 1  # A run that was killed may have left half a row.
-        if not self._end:
-            return np.empty((0, len(columns)))
-        return self._checked_rows(data[: self._end], grid, columns)
+        with self.path.open("rb") as file:
+            header, done = file.readline(), 0
+            # A run that was killed may have left half a row.
+            while lines := [x for x in islice(file, _ROWS_AT_ONCE) if x.endswith(b"\n")]:
+                yield self._checked_rows(done, b"".join([header, *lines]))
+                self._end = (self._end or len(header)) + sum(map(len, lines))
+                done += len(lines)
 
-    def append(self, table: pd.DataFrame) -> None:
-        text = table.to_csv(index=False, header=not self._end, lineterminator="\n")
-        # At a known offset, so that a second copy of the run writes the same bytes over them.
+    def append(self, start: int, rows: np.ndarray) -> None:
+        text = self.grid.table(start, rows).to_csv(index=False, header=not start, lineterminator="\n")
         with self.path.open("r+b") as file:
             file.seek(self._end)
             self._end += file.write(text.encode())
+            file.truncate()
             file.flush()
             os.fsync(file.fileno())
 
@@ -74,17 +104,18 @@ class Store:
             )
         return stored if self.path.exists() else None
 
-    def _checked_rows(self, data: bytes, grid: Grid, columns: list[str]) -> np.ndarray:
+    def _checked_rows(self, start: int, data: bytes) -> np.ndarray:
+        columns = list(ROW.names or ())
         try:
             # Before pandas 3.1, its own parser may miss the last bit of a float.
             exact = dict.fromkeys(["imbalance", "noise", *columns], lambda x: float(x or "nan"))
             table = pd.read_csv(io.BytesIO(data), converters=exact)
-            keys = grid.keys(0, min(len(table), grid.n_rows))
+            keys = self.grid.keys(start, min(start + len(table), self.grid.n_rows))
             is_intact = list(table) == [*keys, *columns] and all(
                 np.array_equal(table[name], keys[name]) for name in keys
             )
             if is_intact:
-                return table[columns].to_numpy(float)
+                return np.ascontiguousarray(table[columns], float).view(ROW)[:, 0]
         except ValueError:
             pass
         raise ValueError(

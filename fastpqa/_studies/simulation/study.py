@@ -6,14 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from fastpqa._data.neighbours import Number
-from fastpqa._kernels.planting import mixing_ends
+from fastpqa._kernels.planting import mixing_ends, plant_by_piles
 from fastpqa._null.expectation import expected_free_joins
-from fastpqa._null.options import Options
-from fastpqa._null.samplers import choose_sampler
+from fastpqa._null.options import MAX_TABLE_CLASSES, Options
+from fastpqa._null.samplers import NOTES, SHORT, Sampler, choose_sampler, grain_of
+from fastpqa._kernels.piles import urn_length
+from fastpqa._data.columns import narrowest
+from fastpqa._statistics.noise import PLANTED
 from fastpqa._statistics import noise
 from fastpqa._statistics.estimate import Chance, Estimate, noise_of_contiguity
 from fastpqa._studies.simulation.grid import Design, Level
 from fastpqa._support.seeding import derive_seed
+
+
+# One cell of a table takes as long as writing out this many items.
+_CELL_COST = 20.0
 
 
 class Tested(NamedTuple):
@@ -79,10 +86,9 @@ class Study:
         sizes, options = self.sizes, self.options
         is_shared = has_one_null(self.design, options)
         code_of = np.empty((0 if is_shared else count, sizes.size), np.int32)
-        observed = np.empty((count, 1, 3))
-        ends = mixing_ends(sizes, level.mixing == "neighbours")
-        planter = noise.planting_sampler(sizes, ends, np.array([level.noise]), code_of, first)
-        planter.fill(observed, True, options.seed ^ seed_of_level(level), first, options.workers)
+        planter, observed = self.planter(level, code_of, first), np.empty((count, 1, 3))
+        out = observed if planter.method == PLANTED else observed[:, 0]
+        planter.fill(out, True, options.seed ^ seed_of_level(level), first, options.workers)
         if is_shared:
             if not self._draws.size:
                 self._draws = self._draw_null(sizes)
@@ -94,6 +100,23 @@ class Study:
             chosen = kind_of == kind
             rows[chosen] = self._judge(observed[chosen, 0], self._draw_null(row_sizes))
         return self.read_noise(rows)
+
+    def planter(self, level: Level, code_of: np.ndarray, first: int) -> Sampler:
+        """The cheapest sampler of vectors with this noise. See `plant_noise` for `code_of`."""
+        sizes, (n, k, *_) = self.sizes, self.design
+        ends = mixing_ends(sizes, level.mixing == "neighbours")
+        by_items = noise.planting_sampler(sizes, ends, np.array([level.noise]), code_of, first)
+        if n < SHORT:
+            return by_items
+        if level.noise == 1 and ends.size == 1 and not code_of.size:
+            return choose_sampler(sizes, self.options._replace(null="renumber"))
+        width, grain = k / ends.size, grain_of(k)
+        written = 0.55 * n * (0.2 + 0.8 * level.noise)
+        cost = k * (300 + 40 * width) + min(written, 0.55 * _CELL_COST * k * width**2)
+        if k > MAX_TABLE_CLASSES or cost > by_items.cost:
+            return by_items
+        arguments = sizes, ends, level.noise, code_of, first, grain, _CELL_COST, NOTES
+        return Sampler(PLANTED, plant_by_piles, arguments, urn_length(k, grain), narrowest(k - 1), cost)
 
     def read_noise(self, rows: np.ndarray) -> np.ndarray:
         """Finish the `estimated_noise` of these rows in place."""
