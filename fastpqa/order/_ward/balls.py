@@ -1,19 +1,17 @@
 """A tree of nested balls over points, split where they fall into two groups."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from fastpqa._kernels.jit import helper, kernel
+from fastpqa.order._ward.sums import project, squared_distance
 
 # No side of a split is smaller than 1 / _LOPSIDED of it, which bounds the nodes and the depth.
 _LOPSIDED = 16
 MAX_DEPTH = 400
 _MAX_SAMPLE = 512
 _NUMBERS_PER_CALL = 50_000_000
-
-summing = partial(helper, fastmath={"reassoc", "contract"})
 
 
 class Balls(NamedTuple):
@@ -24,14 +22,6 @@ class Balls(NamedTuple):
     child: np.ndarray
     parent: np.ndarray
     centre: np.ndarray
-
-
-@summing
-def squared_distance(points: np.ndarray, i: int, others: np.ndarray, j: int) -> float:
-    total = 0.0
-    for k in range(points.shape[1]):
-        total += (points[i, k] - others[j, k]) ** 2
-    return total
 
 
 def build_balls(points: np.ndarray, order: np.ndarray, leaf_size: int, *, peel: bool) -> Balls:
@@ -78,7 +68,7 @@ def _grow(
                 _find_poles(points, sample, balls.centre, done, poles)
                 cut = _find_gap(points, sample, poles, heights)
                 for i in range(len(rows)):
-                    sides[i] = _project(points, rows[i], poles) > cut
+                    sides[i] = project(points, rows[i], poles) > cut
             middle = start + _split(rows, sides)
             balls.child[done] = n_nodes
             balls.start[n_nodes], balls.stop[n_nodes] = start, middle
@@ -123,7 +113,7 @@ def _find_poles(
             poles[2, k] = poles[3, k] = 0
         above = 0
         for row in sample:
-            side = int(_project(points, row, poles) > 0)
+            side = int(project(points, row, poles) > 0)
             above += side
             for k in range(points.shape[1]):
                 poles[2 + side, k] += points[row, k]
@@ -134,14 +124,6 @@ def _find_poles(
             poles[0, k], poles[1, k] = high - low, (high + low) / 2
 
 
-@summing
-def _project(points: np.ndarray, row: int, poles: np.ndarray) -> float:
-    total = 0.0
-    for k in range(points.shape[1]):
-        total += (points[row, k] - poles[1, k]) * poles[0, k]
-    return total
-
-
 @helper
 def _find_gap(
     points: np.ndarray, sample: np.ndarray, poles: np.ndarray, heights: np.ndarray
@@ -149,7 +131,7 @@ def _find_gap(
     """A height along the axis that is in a wide gap, and near the middle of the sample."""
     count = len(sample)
     for i in range(count):
-        height = _project(points, sample[i], poles)
+        height = project(points, sample[i], poles)
         place = i
         while place and heights[place - 1] > height:
             heights[place] = heights[place - 1]

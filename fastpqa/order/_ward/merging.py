@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fastpqa._kernels.jit import helper, inline, kernel
-from fastpqa.order._ward.balls import Balls, squared_distance
+from fastpqa.order._ward.balls import Balls
 from fastpqa.order._ward.nearest import FORGOTTEN, Clusters, Index, comes_first, search
+from fastpqa.order._ward.sums import squared_distance
 
 # Tips are searched in multiples of this, which fills the lanes of any processor.
 GROUP = 32

@@ -11,8 +11,9 @@ import numpy as np
 
 from fastpqa._kernels.jit import helper, inline, kernel
 from fastpqa._kernels.random import HALF, STEP, scramble
-from fastpqa.order._ward.balls import MAX_DEPTH, Balls, squared_distance
+from fastpqa.order._ward.balls import MAX_DEPTH, Balls
 from fastpqa.order._ward.lanes import LANES, at_most, first_lane, load, sqrt
+from fastpqa.order._ward.sums import squared_distance
 
 MAX_LEAF_SIZE = 128
 FORGOTTEN = -1.0

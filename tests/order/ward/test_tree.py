@@ -1,5 +1,9 @@
 """Exact Ward against SciPy, and against the definition where ties leave a choice."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.cluster import hierarchy
@@ -127,3 +131,22 @@ def test_a_huge_stand_in_for_missing_is_named():
 def test_heights_that_overflow_are_refused():
     with pytest.raises(ValueError, match="overflow"):
         linkage([[-1.7e308], [1.7e308]])
+
+
+def test_an_older_processor_builds_the_same_trees():
+    script = """
+import zlib, numpy as np, fastpqa
+from fastpqa.order._ward import approximate
+tied = np.random.default_rng(0).integers(3, size=(1500, 43)) / 10
+approximate._SMALL_BIN = approximate._LARGE_BIN = 400
+for X in (tied, tied[:, :7]):
+    print(*(zlib.crc32(fastpqa.linkage(X, m, rng=0)) for m in ("ward", "ward-approx")))
+"""
+    extensions = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    older = {"NUMBA_CPU_NAME": "generic", "NPY_DISABLE_CPU_FEATURES": " ".join(extensions)}
+    here, there = (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | x, text=True)
+        for x in ({}, older)
+    )
+    assert len(set(here.split())) == 4
+    assert there == here
