@@ -10,6 +10,8 @@ from typing import Any
 import numba
 import numpy as np
 
+from fastpqa._support.compiling import ForgivingCache, interrupting_safely
+
 # Kernels are serial and release the GIL. `parallel=True` would abort under two calling
 # threads or kill a forked child, depending on Numba's threading layer.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -22,9 +24,10 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     # Numba's cache misses edits to a helper in another file, but it is keyed by this name.
     folders = {Path(__file__).parent, Path(function.__code__.co_filename).parent}
     function.__qualname__ += f"_{sum(map(_checksum, folders)):x}"
-    compiled = numba.njit(**_OPTIONS, **options)(function)
+    compiled: Any = numba.njit(**_OPTIONS, **options)(function)
+    compiled.compile = interrupting_safely()(compiled.compile)
     with suppress(RuntimeError):  # No folder is writable, so every process compiles.
-        compiled.enable_caching()
+        compiled._cache = ForgivingCache(function)  # As `enable_caching` does.
     return compiled
 
 

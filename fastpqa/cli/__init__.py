@@ -2,6 +2,9 @@
 
 import atexit
 import gc
+import io
+import logging
+import sys
 import warnings
 from typing import Any
 
@@ -33,9 +36,18 @@ class _Commands(click.Group):
             except (ValueError, TypeError, OSError, ModuleNotFoundError, MemoryError) as error:
                 tell(f"Error: {str(error) or 'There is not enough memory.'}")
                 ctx.exit(2)
-            except KeyboardInterrupt:
+            except (KeyboardInterrupt, SystemError) as error:
+                if not _is_ctrl_c(error):
+                    raise
                 tell("Interrupted.")
                 ctx.exit(130)
+
+
+def _is_ctrl_c(error: BaseException | None) -> bool:
+    """Numba wraps it in SystemErrors, if it comes during a kernel that returns several arrays."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 @click.group(
@@ -54,4 +66,7 @@ def launch() -> None:
     gc.freeze()
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    logging.disable(logging.ERROR)  # Dask logs tracebacks for what `main` says in one line.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For labels that its encoding lacks.
     main(prog_name="fastpqa")
