@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice, starmap
 from typing import Any, Protocol, TypeVar
 
@@ -27,7 +28,8 @@ def run_tasks(
             f"executor must be a Dask Client or a concurrent.futures executor, not {executor!r}."
         )
     # Dask would look inside the arguments for tasks of its own, and hash them.
-    options = {"pure": False} if hasattr(executor, "scheduler_info") else {}
+    is_dask = hasattr(executor, "scheduler_info")
+    options = {"pure": False} if is_dask else {}
     futures = (executor.submit(_Call(function, task), **options) for task in tasks)
     pending: deque[Any] = deque()
     try:
@@ -36,9 +38,21 @@ def run_tasks(
             yield pending[0].result()
             pending.popleft()
             pending.extend(islice(futures, 1))
+    except Exception as error:
+        if is_dask and _is_cut_off(executor, error):
+            raise ConnectionError(
+                "The connection to the Dask scheduler is lost. Check that it runs, and try again."
+            ) from error
+        raise
     finally:
-        for future in pending:
-            future.cancel()
+        with suppress(Exception):  # It must not hide the reason for stopping.
+            for future in pending:
+                future.cancel()
+
+
+def _is_cut_off(client: Any, error: BaseException) -> bool:
+    """Dask's error depends on the step that it was at, and the client may have reconnected."""
+    return client.status != "running" or str(getattr(error, "reason", "")).startswith("scheduler")
 
 
 class _Call:

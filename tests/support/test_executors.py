@@ -1,6 +1,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,17 +18,17 @@ from fastpqa._studies.simulation import blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore:::distributed")
 
+PRIVATE = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    "silence_logs": 50,
+}
+
 
 @pytest.fixture(scope="module")
 def client():
-    cluster = LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        silence_logs=50,
-    )
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, **PRIVATE)
     with cluster, Client(cluster) as client:
         yield client
 
@@ -96,6 +98,21 @@ def test_a_worker_is_killed_mid_run(client, tmp_path, monkeypatch):
     assert rows_then[0] < len(table)
     assert victim not in client.run(os.getpid).values()
     same(table, fastpqa.simulate(**grid, rng=0))
+
+
+def test_a_lost_scheduler_gets_one_line():
+    arguments = "-m fastpqa simulate --items 50 --classes 3 --scheduler".split()
+    with LocalCluster(n_workers=0, processes=False, protocol="tcp://", **PRIVATE) as cluster:
+        command = [sys.executable, *arguments, cluster.scheduler_address]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        while not cluster.scheduler.tasks and process.poll() is None:
+            time.sleep(0.01)
+    try:
+        (line,) = process.communicate(timeout=60)[1].splitlines()
+    finally:
+        process.kill()
+    assert line.startswith("Error: The connection to the Dask scheduler is lost")
+    assert process.returncode == 2
 
 
 def test_not_an_executor():
