@@ -18,10 +18,14 @@ from fastpqa._kernels.arrange import count_leaves, flip_pairs, place_nodes, scat
 
 
 class LinkageMatrix(np.ndarray):
-    """SciPy's linkage matrix, which knows its items' names and its method. Copies do not."""
+    """SciPy's linkage matrix, which knows its items' names and its method."""
 
     names: "Names | None" = None
     method: str | None = None
+
+    def __array_finalize__(self, source: Any) -> None:
+        if isinstance(source, LinkageMatrix) and source.shape == self.shape:  # Not a part of it.
+            vars(self).update(vars(source))
 
     def __reduce__(self) -> tuple:
         return np.ndarray.view, (np.asarray(self), LinkageMatrix), vars(self)

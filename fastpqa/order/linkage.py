@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from fastpqa._data.names import names_of
+from fastpqa._support.memory import check_memory
 from fastpqa._support.seeding import RngLike, derive_seed, resolve_seed
 from fastpqa._support.threads import check_workers, count_workers
 from fastpqa.order._tree import LinkageMatrix
 from fastpqa.order._ward.distances import count_items, sort_distances
 from fastpqa.order._ward.rows import sort_rows
-from fastpqa.order._ward.table import Table, as_table, check_finite, check_memory
+from fastpqa.order._ward.table import Table, as_table, check_finite, is_sparse
 from fastpqa.order._ward.tree import ward_tree
 
 METHODS = ("ward", "ward-approx", "single", "complete", "average", "weighted", "centroid", "median")
@@ -56,6 +57,7 @@ def linkage(
     check_workers(workers)
     generator = np.random.default_rng(derive_seed(resolve_seed(rng), "identical rows"))
     if metric == "precomputed":
+        _refuse_neighbour_graph(X)
         order, matrix = _link_distances(as_table(_align_columns(X)), method, generator)
     else:
         order, matrix = _link_points(as_table(X), method, metric, generator, workers)
@@ -145,6 +147,15 @@ def _measure(table: Table, order: np.ndarray, metric: str) -> np.ndarray:
         f"The {metric} distance is NaN or infinite for {table.name(counts == counts.max())}, as "
         "happens with rows that are all 0, constant or huge. Drop them or use another metric."
     )
+
+
+def _refuse_neighbour_graph(X: Any) -> None:
+    if is_sparse(X):
+        raise ValueError(
+            "A tree needs the distance between every two items, but X is sparse, and its absent "
+            "entries would count as distance 0. To score a graph of neighbours, pass it to pqa as "
+            "graph=. If those distances really are 0, pass X.toarray()."
+        )
 
 
 def _align_columns(X: Any) -> Any:

@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ from scipy import sparse
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
+from fastpqa import pqa
 from fastpqa.order.linkage import METHODS, expected_seconds, linkage
 
 SCIPY_METHODS = [method for method in METHODS if method != "ward-approx"]
@@ -125,6 +127,14 @@ def test_columns_of_distances_are_matched_to_rows_by_name():
     assert_same_tree(linkage(frame[NAMES[::-1]], metric="precomputed"), hierarchy.ward(POINTS))
 
 
+@pytest.mark.parametrize("duplicate", [lambda Z: Z.copy(), copy.deepcopy, lambda Z: Z[:]])
+def test_a_copy_of_the_matrix_keeps_the_names(duplicate):
+    matrix = linkage(pd.DataFrame(POINTS[:, :1], NAMES))
+    labels = pd.Series(hierarchy.fcluster(matrix, 3, "maxclust"), NAMES)
+    assert pqa(labels[::-1], tree=duplicate(matrix)).contiguity == 1
+    assert matrix[:5].names is None
+
+
 def test_missing_values_are_counted_and_named():
     X = POINTS.copy()
     X[3:9, 1], X[50, 0] = np.nan, np.inf
@@ -180,6 +190,7 @@ def test_bad_input(X, options, error, message):
         ([1, -2, 3], "negative distances for 2 of 3"),
         ([[1, 0.5], [0.5, 1]], "diagonal .* similarities"),
         (np.tril(squareform(pdist(POINTS))), "both triangles"),
+        (sparse.csr_array(np.eye(5, k=1) + np.eye(5, k=-1)), "graph="),
     ],
 )
 def test_bad_distances(X, message):

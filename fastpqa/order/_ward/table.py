@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastpqa._support.memory import check_memory
+
 _N_EXAMPLES = 5
 _NUMBERS_PER_BLOCK = 65_536
 
@@ -25,11 +27,10 @@ class Table(NamedTuple):
 
 def as_table(X: Any) -> Table:
     """`X` as float32 or float64, in whatever shape it has."""
-    # A library that has not been imported has made no objects.
-    pandas, sparse = sys.modules.get("pandas"), sys.modules.get("scipy.sparse")
+    pandas = sys.modules.get("pandas")  # A library that is not imported has made no objects.
     if pandas and isinstance(X, pandas.DataFrame):
         return Table(_frame_to_floats(X), X.index)
-    if sparse and sparse.issparse(X):
+    if is_sparse(X):
         check_memory(
             int(np.prod(X.shape, dtype=float)) * 32,
             f"Clustering a sparse matrix of shape {X.shape}",
@@ -40,23 +41,16 @@ def as_table(X: Any) -> Table:
     return Table(np.where(X.mask, np.nan, values) if np.ma.is_masked(X) else values)
 
 
+def is_sparse(X: Any) -> bool:
+    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(X)
+
+
 def check_finite(table: Table) -> None:
     values = table.values
     if not all(np.isfinite(values[block]).all() for block in blocks(values)):
         raise ValueError(
             f"X has NaN or infinite values in {table.name(~np.isfinite(values).all(axis=1))}. "
             "Drop those items or fill in their values."
-        )
-
-
-def check_memory(n_bytes: int, work: str, advice: str) -> None:
-    import psutil
-
-    available = psutil.virtual_memory().available
-    if n_bytes > available:
-        raise ValueError(
-            f"{work} needs about {n_bytes / 1e9:,.1f} GB of memory, and {available / 1e9:,.1f} GB "
-            f"is free. {advice}"
         )
 
 
