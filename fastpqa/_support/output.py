@@ -1,17 +1,23 @@
 """Write files whole or not at all, and keep users' text as text."""
 
+import json
+import math
 import os
 import re
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from fastpqa._support.cells import Speller, in_brief, in_full, native
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# What steers a terminal or turns text around, and what UTF-8 or XML cannot hold.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -36,47 +42,83 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
 
 
 @contextmanager
+def writing(target: Path | str) -> Iterator[None]:
+    """Name `target` in the errors of this block. A full disk's own error names no file."""
+    try:
+        yield
+    except OSError as error:
+        named = type(error)(f"Cannot write {target}: {error.strerror or error}.")
+        named.errno = error.errno
+        raise named from error
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `path` if all goes well."""
     target = path.resolve()
     scratch = target.with_name(f".{secrets.token_hex(4)}{path.suffix}")
-    try:
-        yield scratch
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
+    with writing(path):
+        try:
+            yield scratch
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
 
 
 def printable(value: object) -> str:
-    """Text with its control characters spelled out."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(value))
+    """Text with its control characters, and all that XML forbids, spelled out."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(value))
 
 
 def as_csv(table: "pd.DataFrame") -> str:
     """CSV without the index. Text that a spreadsheet would run starts with an apostrophe."""
+    missing = '""' if table.shape[1] == 1 else ""  # Readers skip an empty line.
 
-    def defuse(value: object) -> Any:
-        if not isinstance(value, str):
-            return value
-        is_formula = value.lstrip().startswith(("=", "+", "-", "@"))
-        return "'" * (is_formula and not re.fullmatch(r"-[\d.]+", value)) + printable(value)
+    def field(value: object) -> str:
+        text = printable(value)
+        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        text = "'" * (is_formula and not re.fullmatch(r"-[\d.]+", text)) + text
+        return (
+            '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text or missing
+        )
 
-    return _map_text(table, defuse).to_csv(index=False, lineterminator="\n")
+    line = ",".join(["%s"] * table.shape[1]) + "\n"
+    rows = Speller(field, in_full, missing).rows(table, line)
+    return "".join([line % tuple(map(field, table)), *rows])
 
 
 def as_plain_text(table: "pd.DataFrame") -> str:
     """Aligned columns for a terminal, without the index."""
-    safe = _map_text(table, lambda value: printable(value) if isinstance(value, str) else value)
-    return safe.to_string(index=False, float_format=lambda value: f"{value:.4g}", na_rep="-")
+
+    def field(value: object) -> str:
+        return f"{value:.4g}" if isinstance(value, float) else printable(value)
+
+    columns, speller = [], Speller(field, in_brief, "-")
+    for name, column in table.items():
+        is_numeric = column.infer_objects().dtype.kind in "biuf"
+        columns.append([" " * is_numeric + printable(name), *speller.cells(column)])
+    line = " ".join(f"%{max(map(len, cells))}s" for cells in columns)
+    return "\n".join(map(line.__mod__, zip(*columns, strict=True)))
+
+
+def as_json(table: "pd.DataFrame") -> str:
+    """The text of `json.dumps(as_records(table), indent=2)`, without making the records."""
+    field = json.JSONEncoder(allow_nan=False, default=str).encode
+    keys = (field(str(name)).replace("%", "%%") for name in table)
+    record = "\n  {" + ",".join(f"\n    {key}: %s" for key in keys) + "\n  },"
+    rows = list(Speller(field, in_full, "null").rows(_finite(table), record))
+    return "".join(["[", *rows[:-1], rows[-1].removesuffix(","), "\n]"]) if rows else "[]"
 
 
 def as_records(table: "pd.DataFrame") -> list[dict[str, Any]]:
     """Rows for strict JSON."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+    names, columns = list(table), [native(column) for _, column in _finite(table).items()]
+    return list(map(dict, map(zip, repeat(names), zip(*columns, strict=True))))
 
 
-def _map_text(table: "pd.DataFrame", change: Any) -> "pd.DataFrame":
-    table = table.copy()
-    for name in table.select_dtypes(exclude=["number", "bool"]).columns:
-        table[name] = table[name].astype(object).map(change)
-    return table.rename(columns=change)
+def _finite(table: "pd.DataFrame") -> "pd.DataFrame":
+    """JSON has no infinity."""
+    table = table.copy(deep=False)
+    for name, column in table.select_dtypes("floating").items():
+        table[name] = column.mask(column.abs() == math.inf)
+    return table

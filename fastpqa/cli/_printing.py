@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fastpqa._support.output import as_csv, as_plain_text, as_records, printable
+from fastpqa._support.output import as_csv, as_json, as_plain_text, printable, writing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,15 +15,18 @@ def tell(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
+def show(result: object, *, nl: bool = True) -> None:
+    with writing("standard output"):
+        click.echo(result, nl=nl)
+
+
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, allow_nan=False, default=str))
+    show(json.dumps(value, indent=2, allow_nan=False, default=str))
 
 
 def print_table(table: "pd.DataFrame", output_format: str) -> None:
     """Print the columns of `table`, without its index."""
-    if output_format == "json":
-        print_json(as_records(table))
-    elif output_format == "csv":
-        click.echo(as_csv(table), nl=False)
+    if output_format == "csv":
+        show(as_csv(table).encode(), nl=False)  # It is data, so UTF-8 whatever the locale.
     else:
-        click.echo(as_plain_text(table))
+        show(as_json(table) if output_format == "json" else as_plain_text(table))
