@@ -7,13 +7,14 @@ import signal
 import threading
 import time
 import weakref
+from functools import cached_property
 
 import click
 import numba
 import pytest
 from numba.core import caching, event
 
-from fastpqa._kernels.jit import kernel
+from fastpqa._kernels import jit
 from fastpqa.cli import main
 
 
@@ -26,7 +27,7 @@ def new_kernel(tmp_path, monkeypatch):
         def double(x):
             return 2 * x
 
-        return kernel(double)
+        return jit.kernel(double)
 
     return make
 
@@ -97,10 +98,15 @@ def test_the_command_knows_ctrl_c_in_numbas_wrapping(run, monkeypatch):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_fork_while_another_thread_compiles(new_kernel):
+def test_a_fork_while_another_thread_compiles(new_kernel, monkeypatch):
     double, is_compiling = new_kernel(), threading.Event()
-    thread = threading.Thread(target=double, args=(1,))
-    child = multiprocessing.get_context("fork").Process(target=double, args=(0.5,))
+
+    class Sample:
+        size = cached_property(lambda self: (double(1), time.sleep(0.1)))
+
+    monkeypatch.setattr(jit, "Sample", Sample, raising=False)
+    thread = threading.Thread(target=lambda: Sample().size)
+    child = multiprocessing.get_context("fork").Process(target=lambda: double(Sample().size[0] / 3))
     with during_compilation(lambda: (is_compiling.set(), time.sleep(0.1))):
         thread.start()
         assert is_compiling.wait(30)
