@@ -1,16 +1,21 @@
-"""Fitting the hybrid classifier, beside scikit-learn's network on the same splits."""
+"""The hybrid classifier, beside scikit-learn's on the same splits. Run it with -s."""
 
+import time
 from functools import cache, partial
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import datasets
-from sklearn.model_selection import StratifiedKFold
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from fastpqa.hybrid import HybridClassifier
+from tests.hybrid import cells
 
 pytestmark = pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
 
@@ -64,42 +69,68 @@ CASES = [
 @cache
 def load_splits(data):
     """All five folds of a small data set, or one of a large one."""
-    X, y = (SMALL | LARGE)[data]()
-    folds = list(StratifiedKFold(shuffle=True, random_state=0).split(X, y))
-    return [(X[a], y[a], X[b], y[b]) for a, b in (folds if data in SMALL else folds[:1])]
+    return list(islice(cells.folds(*(SMALL | LARGE)[data]()), 5 if data in SMALL else 1))
 
 
-@pytest.fixture(scope="module")
-def results(pytestconfig):
-    """The seconds a fit and the accuracy, by data set and model. Printed at the end."""
-    for model in ("hybrid", "paper"):
-        MODELS[model]().fit(*SMALL["iris"]())  # Compiles the kernels.
-    found = {}
-    yield found
-    with pytestconfig.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
-        for (data, model), (seconds, accuracy) in found.items():
-            print(f"\n{data:8}{model:7}{seconds:9.4f} s a fit, accuracy {accuracy:.3f}", end="")
+@cache
+def measure(data, model):
+    """The CPU seconds of a fit, and its accuracy on held-out points."""
+    splits, times = load_splits(data), []
+    MODELS[model]().fit(*SMALL["iris"]())  # Compiles the kernels.
+    for _ in range(5 if data in SMALL else 1):
+        started = time.process_time()
+        fitted = [MODELS[model]().fit(X, y) for X, y, _, _ in splits]
+        times.append((time.process_time() - started) / len(splits))
+    scores = [each.score(X, y) for each, (_, _, X, y) in zip(fitted, splits, strict=True)]
+    return min(times), np.mean(scores)
 
 
 @pytest.mark.parametrize(("data", "model"), CASES)
-def test_fit(benchmark, results, data, model):
-    splits = load_splits(data)
-    benchmark.group = f"hybrid: {data}"
-    fitted = benchmark.pedantic(
-        lambda: [MODELS[model]().fit(X, y) for X, y, _, _ in splits],
-        rounds=3 if data in SMALL else 1,
+def test_fit(data, model):
+    seconds, accuracy = measure(data, model)
+    print(f"\n{data:8}{model:7}{seconds:9.4f} s a fit, accuracy {accuracy:.3f}", end="")
+    if model in ("mlp", "early"):
+        assert measure(data, "hybrid")[1] >= accuracy - 0.02
+    if model == "mlp":
+        assert seconds / measure(data, "hybrid")[0] >= TARGETS.get(data, 1)
+
+
+def transfer_splits(data):
+    if data in SMALL:
+        return load_splits(data)
+    if data == "pbmc68k":
+        return list(cells.folds(*read_pbmc()))
+    return [cells.two_protocols(seed, joint=data == "joint") for seed in range(1, 11)]
+
+
+def read_pbmc():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("no ../shared/data")
+    return cells.read_pbmc(folder)
+
+
+@pytest.mark.parametrize("data", [*SMALL, "pbmc68k", "joint", "projected"])
+def test_transfer(data):
+    splits = transfer_splits(data)
+    auto, each, neighbours = (
+        np.mean([model.fit(X, y).score(*new) for X, y, *new in splits])
+        for model in (MODELS["hybrid"](), MODELS["hybrid"](scale="each"), KNeighborsClassifier(15))
     )
-    scores = [each.score(X, y) for each, (_, _, X, y) in zip(fitted, splits, strict=True)]
-    benchmark.extra_info["accuracy"] = accuracy = float(np.mean(scores))
-    if not benchmark.disabled:
-        results[data, model] = benchmark.stats["min"] / len(splits), accuracy
+    doubt, errors = cells.doubt_and_errors(splits)
+    print(
+        f"\n{data}: accuracy {auto:.3f}, with scale='each' {each:.3f}, by neighbours "
+        f"{neighbours:.3f}. The overlap has {doubt.mean():.0%} of the points and "
+        f"{doubt[errors].sum()} of the {errors.sum()} errors."
+    )
+    assert auto >= max(each, neighbours) - 0.02
+    assert doubt[errors].sum() >= 2 * doubt.mean() * errors.sum()
 
 
-@pytest.mark.parametrize("data", TARGETS)
-def test_target(results, data):
-    if not {(data, "hybrid"), (data, "mlp")} <= results.keys():
-        pytest.skip("both fits must be timed first")
-    seconds, accuracy = results[data, "hybrid"]
-    peer_seconds, peer_accuracy = results[data, "mlp"]
-    assert peer_seconds / seconds >= TARGETS[data]
-    assert accuracy >= peer_accuracy - 0.02
+@pytest.mark.parametrize("data", ["pbmc68k", "digits"])
+def test_novelty(data):
+    areas = cells.leave_each_class_out(*(read_pbmc() if data == "pbmc68k" else SMALL[data]()))
+    table = pd.DataFrame(areas, index=["novelty", "confidence"]).T
+    table.loc["mean"] = table.mean()
+    print(f"\n{table.round(2)}")
+    assert table.loc["mean", "novelty"] > table.loc["mean", "confidence"]

@@ -1,29 +1,36 @@
 """The scikit-learn estimator."""
 
+from collections.abc import Callable
 from numbers import Integral, Real
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse, safely_cast_index_arrays
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fastpqa._support.messages import check_choice
 from fastpqa._support.seeding import RngLike, resolve_seed
 from fastpqa.hybrid._clusters import cluster_from_class_means, cluster_from_random_points
+from fastpqa.hybrid._neighbours import Novelty
 from fastpqa.hybrid._network import Network
-from fastpqa.hybrid._regions import Places, find_mixed, locate, tabulate
+from fastpqa.hybrid._regions import Places, blend, find_mixed, locate, tabulate
+from fastpqa.hybrid._rows import Rows, row_blocks
+from fastpqa.hybrid._scaling import Scaling
 from fastpqa.hybrid._training import train_relu, train_sigmoid
+from fastpqa.hybrid._weights import training_rows
 
 # Tables grow with the square of the first, and the paper's network with that of the second.
 _MAX_CLASSES = 5_000
 _MAX_PAPER_FEATURES = 5_000
-# A wild value, such as a gene seen in a single cell, may not outweigh the other features.
-_MAX_SCALED = 10
-_FLOATS = (np.float64, np.float32)
+_INPUT: dict[str, Any] = {"accept_sparse": "csr", "dtype": (np.float64, np.float32), "order": "C"}
+# A point is in doubt if it is less sure than the training points are on average, within these ends.
+_DOUBT_BELOW = (2 / 3, 0.9)
+_N_AVERAGED = 1000
 
 
 class HybridClassifier(ClassifierMixin, BaseEstimator):
@@ -35,6 +42,9 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
     ----------
     mode : {"recommended", "paper"}
         "paper" clusters unscaled features and trains a sigmoid network, as published.
+    scale : {"auto", "shared", "each"}
+        Whether the features share one scale, as principal components should, or are each
+        standardised, as different units need. "auto" shares it if they look like components.
     border_width : float
         How far the border between two clusters reaches. At 1 it touches both centroids.
     hidden_units : int, optional
@@ -47,18 +57,21 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : array of shape (n_classes,)
+    scale_ : "shared" or "each"
     scaler_, kmeans_ : the fitted scikit-learn scaler and `KMeans`
     cluster_proba_ : array of shape (n_classes, n_classes)
         The class probabilities of each cluster's clear points.
+    doubt_below_ : float
+        The probability under which `overlap` marks a point.
     loss_curve_ : list of float
-        The network's mean squared error in each epoch. Empty if nothing overlaps.
+        The network's mean squared error in each epoch. Empty if k-means decides everything.
 
     Examples
     --------
     >>> from sklearn.datasets import load_iris
     >>> X, y = load_iris(return_X_y=True)
     >>> model = HybridClassifier(random_state=0).fit(X, y)
-    >>> model.predict(X[[0, 60]]), model.overlap(X[[0, 60]])
+    >>> model.predict(X[[0, 72]]), model.overlap(X[[0, 72]])
     (array([0, 1]), array([False,  True]))
     """
 
@@ -66,63 +79,89 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
         self,
         *,
         mode: Literal["recommended", "paper"] = "recommended",
+        scale: Literal["auto", "shared", "each"] = "auto",
         border_width: float = 1.0,
         hidden_units: int | None = None,
         epochs: int | None = None,
         random_state: RngLike = None,
     ) -> None:
         self.mode = mode
+        self.scale = scale
         self.border_width = border_width
         self.hidden_units = hidden_units
         self.epochs = epochs
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from `X`, of shape (n_samples, n_features), and the class labels `y`."""
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from `X`, of shape (n_samples, n_features), and the class labels `y`.
+
+        A sample of weight 2 counts as two samples, and one of weight 0 as none.
+        """
         self._check_parameters()
         _check_labelled(y)
-        raw, labels = validate_data(self, X, y, dtype=_FLOATS, order="C")
+        raw, labels = validate_data(self, X, y, **_INPUT)
         check_classification_targets(labels)
         classes, codes = np.unique(labels, return_inverse=True)
-        n_classes = len(classes)
-        self._check_size(n_classes, raw.shape[1])
+        rows = training_rows(raw, codes, sample_weight)
+        kept, codes = np.unique(codes[rows], return_inverse=True)
+        raw, classes = _tidy(raw[rows]), classes[kept]
         rng = _open_generator(self.random_state)
+        self._check_size(len(classes), raw.shape[1])
         self._paper, self._width = self.mode == "paper", self.border_width
 
-        scaler = MinMaxScaler() if self._paper else StandardScaler()
-        self.scaler_ = scaler.set_output(transform="default").fit(raw)
-        self._varies = (raw != raw[0]).any(axis=0)
-        scaled = self._scale(raw)
+        self._scaling = Scaling(raw, codes, scale=self.scale, paper=self._paper)
+        self.scaler_ = self._scaling.scaler
+        self.scale_ = "shared" if self._scaling.is_shared else "each"
+        scaled = self._scaling.apply(raw)
         if self._paper:
-            self.kmeans_ = cluster_from_random_points(raw, n_classes, rng)
+            self.kmeans_ = cluster_from_random_points(Rows(raw), len(classes), rng)
         else:
-            self.kmeans_ = cluster_from_class_means(scaled, codes, n_classes)
+            self.kmeans_ = cluster_from_class_means(scaled, codes, len(classes))
+        clusters = np.full(len(labels), -1)  # For the rows as they were given.
+        clusters[rows] = self.kmeans_.labels_
+        self.kmeans_.labels_ = clusters
         self._learn_regions(self._locate(raw, scaled), scaled, codes, rng)
+        self._novelty = Novelty(scaled, codes)
+        some = np.arange(0, len(codes), 1 + len(codes) // _N_AVERAGED)
+        usual = self._confidence(raw[some], scaled.subset(some)).mean()
+        self.doubt_below_ = float(np.clip(usual, *_DOUBT_BELOW))
         self.classes_ = classes
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The most probable class of each point."""
-        scaled, clusters, overlap = self._route(X)
-        codes = self.cluster_proba_.argmax(axis=1)[clusters]
-        if self._network:
-            codes[overlap] = self._network.classify(scaled[overlap])
+        codes = self._in_blocks(X, lambda *points: self._probabilities(*points).argmax(axis=1))
         return self.classes_[codes]
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Each point's class probabilities, with columns in the order of `classes_`."""
-        scaled, clusters, overlap = self._route(X)
-        probabilities = self.cluster_proba_[clusters]
-        if self._network:
-            probabilities[overlap] = self._network.probabilities(scaled[overlap])
-        return probabilities
+        return self._in_blocks(X, self._probabilities)
 
     def overlap(self, X: ArrayLike) -> np.ndarray:
-        """The mask of the points that the network decides."""
-        return self._route(X)[2]
+        """The mask of the points in doubt, whose best probability is under `doubt_below_`.
+
+        In paper mode, it is `uses_network`.
+        """
+        check_is_fitted(self, "classes_")
+        if self._paper:
+            return self.uses_network(X)
+        return self._in_blocks(X, self._confidence) < self.doubt_below_
+
+    def uses_network(self, X: ArrayLike) -> np.ndarray:
+        """The mask of the points that the network decides, and not k-means."""
+        return self._in_blocks(X, lambda *points: self._mixed[self._locate(*points).region])
+
+    def novelty(self, X: ArrayLike) -> np.ndarray:
+        """How unlike the training data each point is. One known point in twenty is above 1."""
+        return self._in_blocks(X, lambda _, scaled: self._novelty.score(scaled))
 
     def _learn_regions(
-        self, places: Places, scaled: np.ndarray, codes: np.ndarray, rng: np.random.Generator
+        self, places: Places, scaled: Rows, codes: np.ndarray, rng: np.random.Generator
     ) -> None:
         """Find the mixed regions, train the network for them, and label the rest."""
         n_classes = self.kmeans_.n_clusters
@@ -131,7 +170,7 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
             self._mixed = ~np.eye(n_classes, dtype=bool)
         else:
             self._mixed = find_mixed(places, codes, majority=counts.argmax(axis=1))
-        overlap = self._mixed[places]
+        overlap = self._mixed[places.region]
 
         # The network also sees the clear borders of the clusters that it must tell apart.
         involved = np.any(self._mixed | self._mixed.T, axis=1)
@@ -139,7 +178,7 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
         self._network: Network | None = None
         if overlap.any() and np.ptp(codes[lessons]) > 0:
             self._network = (train_sigmoid if self._paper else train_relu)(
-                scaled[lessons],
+                scaled.subset(lessons),
                 codes[lessons],
                 n_classes=n_classes,
                 hidden_units=self.hidden_units,
@@ -156,26 +195,35 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
         self.cluster_proba_ = smoothed / smoothed.sum(axis=1, keepdims=True)
         self.loss_curve_ = self._network.loss_curve if self._network else []
 
-    def _route(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The scaled points, their clusters, and the mask of those in the overlap."""
+    def _in_blocks(self, X: ArrayLike, find: Callable[[Any, Rows], np.ndarray]) -> np.ndarray:
+        """`find(raw, scaled)`, without holding a probability for every point and class at once."""
         check_is_fitted(self, "classes_")
-        raw = validate_data(self, X, dtype=_FLOATS, order="C", reset=False)
-        scaled = self._scale(raw)
+        raw = _tidy(validate_data(self, X, reset=False, **_INPUT))
+        blocks = row_blocks(raw.shape[0], 8 * (raw.shape[1] + len(self.classes_)))
+        parts = (raw[block] for block in blocks)
+        return np.concatenate([find(part, self._scaling.apply(part)) for part in parts])
+
+    def _confidence(self, raw: Any, scaled: Rows) -> np.ndarray:
+        return self._probabilities(raw, scaled).max(axis=1)
+
+    def _probabilities(self, raw: Any, scaled: Rows) -> np.ndarray:
         places = self._locate(raw, scaled)
-        return scaled, places.cluster, self._mixed[places]
+        table = self.cluster_proba_
+        probabilities = table[places.cluster] if self._paper else blend(places, table)
+        if self._network:
+            mixed = self._mixed[places.region]
+            probabilities[mixed] = self._network.probabilities(scaled.subset(mixed))
+        return probabilities
 
-    def _scale(self, raw: np.ndarray) -> np.ndarray:
-        scaled = self.scaler_.transform(raw)
-        scaled[:, ~self._varies] = 0  # Training taught nothing about other values of these.
-        return scaled.clip(-_MAX_SCALED, _MAX_SCALED, out=np.empty(raw.shape, np.float32))
-
-    def _locate(self, raw: np.ndarray, scaled: np.ndarray) -> Places:
-        points = raw if self._paper else scaled
+    def _locate(self, raw: Any, scaled: Rows) -> Places:
+        points = Rows(raw) if self._paper else scaled
         return locate(points, self.kmeans_.cluster_centers_, width=self._width, ball=self._paper)
 
     def _check_parameters(self) -> None:
-        if self.mode not in ("recommended", "paper"):
-            raise ValueError(f"mode must be 'recommended' or 'paper', not {self.mode!r}.")
+        check_choice("mode", self.mode, ("recommended", "paper"))
+        check_choice("scale", self.scale, ("auto", "shared", "each"))
+        if self.mode == "paper" and self.scale == "shared":
+            raise ValueError("Paper mode scales each feature. For scale='shared', leave mode out.")
         if not 0 <= check_scalar(self.border_width, "border_width", Real) < np.inf:
             raise ValueError(f"border_width must be finite and >= 0, not {self.border_width}.")
         for name in ("hidden_units", "epochs"):
@@ -184,7 +232,7 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
 
     def _check_size(self, n_classes: int, n_features: int) -> None:
         if n_classes < 2:
-            raise ValueError("y holds only 1 class. Give samples of at least 2 classes.")
+            raise ValueError("y holds only 1 class. Give samples, and weight, to at least 2.")
         if n_classes > _MAX_CLASSES:
             raise ValueError(
                 f"y holds {n_classes:,} classes, and the limit is {_MAX_CLASSES:,}. "
@@ -195,6 +243,15 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
                 f"Paper mode has a hidden unit for each feature, up to {_MAX_PAPER_FEATURES:,}, "
                 f"and X has {n_features:,}. Set hidden_units, or use the default mode."
             )
+
+
+def _tidy(raw: Any) -> Any:
+    """Sparse input with each entry once, and the short indices that `KMeans` needs."""
+    if issparse(raw):
+        raw = csr_array(raw, copy=True)
+        raw.sum_duplicates()
+        raw.indices, raw.indptr = safely_cast_index_arrays(raw, np.int32, "HybridClassifier")
+    return raw
 
 
 def _check_labelled(y: ArrayLike) -> None:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fastpqa.hybrid._blocks import row_blocks
+from fastpqa._kernels.intrinsics import CACHE_LINE
 from fastpqa.hybrid._kernels import Weights, descend, evaluate
-
-_CACHE_LINE = 64
+from fastpqa.hybrid._rows import Rows, row_blocks
 
 
 @dataclass
@@ -17,32 +16,26 @@ class Network:
     sigmoid: bool
     loss_curve: list[float] = field(default_factory=list)
 
-    def probabilities(self, points: np.ndarray) -> np.ndarray:
+    def probabilities(self, points: Rows) -> np.ndarray:
         outputs = np.empty((len(points), len(self.weights[-1])), np.float32)
-        for block in self._blocks(len(points)):
-            evaluate(self.weights, self.sigmoid, points[block], outputs[block])
+        for block, values in points.blocks(self._products_per_row):
+            evaluate(self.weights, self.sigmoid, values, outputs[block])
         return outputs / outputs.sum(axis=1, keepdims=True, dtype=np.float64)
 
-    def classify(self, points: np.ndarray) -> np.ndarray:
-        """The most probable classes, without holding all the probabilities at once."""
-        codes = np.empty(len(points), np.intp)
-        for block in self._blocks(len(points)):
-            codes[block] = self.probabilities(points[block]).argmax(axis=1)
-        return codes
-
     def run_epoch(
-        self, points: np.ndarray, codes: np.ndarray, rows: np.ndarray, rates: np.ndarray
+        self, points: Rows, codes: np.ndarray, rows: np.ndarray, rates: np.ndarray
     ) -> None:
         """Step once for each of `rows`, each at its rate, and record the mean squared error."""
         squared_error = 0.0
-        for block in self._blocks(len(rows)):
+        for block in row_blocks(len(rows), self._products_per_row):
             # Gathering in bulk lets the cache misses overlap, which they cannot between steps.
-            batch = points.take(rows[block], axis=0), codes[rows[block]]
+            batch = points.dense(rows[block]), codes[rows[block]]
             squared_error += descend(self.weights, self.sigmoid, *batch, rates[block])
         self.loss_curve.append(squared_error / (len(rows) * len(self.weights[-1])))
 
-    def _blocks(self, n_rows: int) -> list[slice]:
-        return row_blocks(n_rows, self.weights[0].size + self.weights[2].size)
+    @property
+    def _products_per_row(self) -> int:
+        return self.weights[0].size + self.weights[2].size
 
 
 def random_weights(
@@ -58,6 +51,6 @@ def random_weights(
 def _aligned(*shape: int) -> np.ndarray:
     """An empty float32 array that starts a cache line. Others take up to 45% longer to train."""
     n_bytes = 4 * math.prod(shape)
-    memory = np.empty(n_bytes + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
+    memory = np.empty(n_bytes + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + n_bytes].view(np.float32).reshape(shape)

@@ -3,41 +3,47 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from fastpqa.hybrid._blocks import row_blocks
 from fastpqa.hybrid._kernels import measure_two_nearest
+from fastpqa.hybrid._rows import Rows
 
 _TOLERATED_ERROR = 0.02
 _ENOUGH_POINTS = 1 / _TOLERATED_ERROR
+# The log odds at a centroid, for two Gaussian classes that make just the tolerated errors.
+_STEEPNESS = 8.4
 
 
 class Places(NamedTuple):
-    """Each point's region, as an index into a square table over the clusters.
-
-    Region [p, q] is cluster p's border with cluster q, and region [p, p] is its core.
-    """
+    """Where each point lies. Region [p, q] is cluster p's border with q, and [p, p] its core."""
 
     cluster: np.ndarray
     neighbour: np.ndarray
+    depth: np.ndarray  # From 0 on the boundary with the next cluster, to 1 level with the centroid.
+
+    @property
+    def region(self) -> tuple[np.ndarray, np.ndarray]:
+        """An index into a square table over the clusters."""
+        return self.cluster, self.neighbour
 
     @property
     def on_border(self) -> np.ndarray:
         return self.cluster != self.neighbour
 
 
-def locate(points: np.ndarray, centroids: np.ndarray, *, width: float, ball: bool) -> Places:
+def locate(points: Rows, centroids: np.ndarray, *, width: float, ball: bool) -> Places:
     """Borders are slabs along the boundary of two clusters, or balls midway between them."""
-    centroids = np.ascontiguousarray(centroids, points.dtype)
+    centroids = np.ascontiguousarray(centroids, points.values.dtype)
     pairs = np.empty((len(points), 2), np.intp)
     squares = np.empty((len(points), 3))
     # |x-c|^2 falls as x.c - c.c/2 rises. Centring keeps that precise far from the origin.
     centre = centroids.mean(axis=0)
     offsets = centroids - centre
     handicaps = (offsets * (centre + offsets / 2)).sum(axis=1)
-    for block in row_blocks(len(points), centroids.size):
-        closeness = points[block] @ offsets.T
+    for block, values in points.blocks(centroids.size):
+        closeness = values @ offsets.T
         closeness -= handicaps
-        measure_two_nearest(points[block], centroids, closeness, pairs[block], squares[block])
+        measure_two_nearest(values, centroids, closeness, pairs[block], squares[block])
     nearest, second = pairs.T
     to_nearest, to_second, between = squares.T
     if ball:
@@ -45,7 +51,14 @@ def locate(points: np.ndarray, centroids: np.ndarray, *, width: float, ball: boo
         on_border = 2 * (to_nearest + to_second) - between <= width**2 * between
     else:
         on_border = to_second - to_nearest <= width * between
-    return Places(nearest, np.where(on_border, second, nearest))
+    depth = (to_second - to_nearest) / between.clip(1e-30)
+    return Places(nearest, np.where(on_border, second, nearest), depth)
+
+
+def blend(places: Places, table: np.ndarray) -> np.ndarray:
+    """Each point's row of `table`, which fades into the next cluster's toward their boundary."""
+    own, other = table[places.cluster], table[places.neighbour]
+    return own + (other - own) * expit(-_STEEPNESS * places.depth)[:, np.newaxis]
 
 
 def find_mixed(places: Places, codes: np.ndarray, majority: np.ndarray) -> np.ndarray:
@@ -66,7 +79,9 @@ def find_mixed(places: Places, codes: np.ndarray, majority: np.ndarray) -> np.nd
     lost_recall = total(wrong / np.bincount(codes)[codes])
     mixed = impure | (lost_recall > _TOLERATED_ERROR)
     # A cluster is mixed throughout if its core is, or if no clear point bears out its label.
-    vouched = np.bincount(places.cluster[~mixed[places] & ~wrong], minlength=len(majority)) > 0
+    vouched = (
+        np.bincount(places.cluster[~mixed[places.region] & ~wrong], minlength=len(majority)) > 0
+    )
     return mixed | (mixed.diagonal() | ~vouched)[:, np.newaxis]
 
 

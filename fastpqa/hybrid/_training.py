@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from fastpqa._support.progress import progress_bar
-from fastpqa.hybrid._clusters import class_means
 from fastpqa.hybrid._network import Network, random_weights
+from fastpqa.hybrid._rows import Rows
 
 _MAX_EPOCHS = 200
 
@@ -25,7 +25,7 @@ _SMALL_CLASS = 60
 
 
 def train_sigmoid(
-    points: np.ndarray,
+    points: Rows,
     codes: np.ndarray,
     *,
     n_classes: int,
@@ -34,7 +34,7 @@ def train_sigmoid(
     rng: np.random.Generator,
 ) -> Network:
     """The paper's network: a fixed rate, until the error stops falling."""
-    n_points, n_features = points.shape
+    n_points, n_features = len(points), points.n_features
     epochs = epochs or _MAX_EPOCHS
     weights = random_weights(n_features, hidden_units or n_features, n_classes, 0.5, rng)
     network = Network(weights, sigmoid=True)
@@ -52,7 +52,7 @@ def train_sigmoid(
 
 
 def train_relu(
-    points: np.ndarray,
+    points: Rows,
     codes: np.ndarray,
     *,
     n_classes: int,
@@ -61,21 +61,23 @@ def train_relu(
     rng: np.random.Generator,
 ) -> Network:
     """The recommended network: weight decay, and a rate that falls evenly to zero."""
-    n_points, n_features = points.shape
+    n_points, n_features = len(points), points.n_features
     # From about 100 epochs for a few hundred numbers down to 6 for 50 million.
-    epochs = int(epochs or min(math.ceil(450 / points.size**0.25), _MAX_EPOCHS))
+    epochs = int(epochs or min(math.ceil(450 / (n_points * n_features) ** 0.25), _MAX_EPOCHS))
     # More features leave more room to fit noise, but a few points cannot hold out against decay.
     decay = _DECAY * min(n_features / _MANY_FEATURES, n_points / _FEW_POINTS, 1)
 
     # One rate suits any number of features once the points have a standard length, and
     # shorter steps for the longer points keep outliers from making the weights diverge.
-    squared_lengths = np.einsum("ij,ij->i", points, points)
+    squared_lengths = np.concatenate(
+        [np.einsum("ij,ij->i", values, values) for _, values in points.blocks(8 * n_features)]
+    )
     typical = max(float(squared_lengths.mean()), 1.0)
     stretch = math.sqrt(_SQUARED_LENGTH / typical)
-    stretched = points * stretch
+    stretched = points.times(stretch)
     rates = _RATE / np.maximum(squared_lengths / typical, 1)
 
-    means = class_means(stretched, codes, n_classes)
+    means = stretched.class_means(codes, n_classes)
     network = _start_from_class_means(means, hidden_units or _HIDDEN_UNITS, rng)
     first, _, second, _ = network.weights
     rows = _repeat_small_classes(codes)

@@ -1,6 +1,3 @@
-import warnings
-
-import anndata
 import numpy as np
 import pytest
 from sklearn import datasets
@@ -12,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from examples import hybrid_evaluation
 from fastpqa.hybrid import HybridClassifier
+from tests.hybrid.cells import read_pbmc
 
 pytestmark = pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
 
@@ -28,9 +26,7 @@ def digits():
 
 @pytest.fixture
 def pbmc(shared_data):
-    with warnings.catch_warnings(action="ignore"):  # The file has an old layout.
-        cells = anndata.read_h5ad(shared_data / "pbmc68k_reduced.h5ad")
-    return cells.obsm["X_pca"], cells.obs["bulk_labels"].to_numpy()
+    return read_pbmc(shared_data)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import csr_array
+from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn import config_context
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.decomposition import PCA
@@ -14,15 +16,15 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from fastpqa.hybrid import HybridClassifier
-from fastpqa.hybrid import _blocks as blocks
+from fastpqa.hybrid import HybridClassifier, _neighbours
+from fastpqa.hybrid import _rows as blocks
 
 X, Y = load_iris(return_X_y=True)
 both_modes = pytest.mark.parametrize("mode", ["recommended", "paper"])
 
 
-def fit(X=X, y=Y, **parameters):
-    return HybridClassifier(**{"random_state": 0} | parameters).fit(X, y)
+def fit(X=X, y=Y, sample_weight=None, **parameters):
+    return HybridClassifier(**{"random_state": 0} | parameters).fit(X, y, sample_weight)
 
 
 @both_modes
@@ -40,15 +42,15 @@ def test_grid_search_over_a_pipeline():
 @both_modes
 def test_clear_points_take_their_clusters_majority_class(mode):
     model = fit(mode=mode)
-    clusters, clear = model.kmeans_.labels_, ~model.overlap(X)
+    clusters, clear = model.kmeans_.labels_, ~model.uses_network(X)
     majority = pd.crosstab(clusters, Y).to_numpy().argmax(axis=1)
     assert 0.2 < clear.mean() < 0.8
     assert_array_equal(model.predict(X)[clear], majority[clusters[clear]])
     assert model.score(X[~clear], Y[~clear]) > np.mean((majority[clusters] == Y)[~clear]) + 0.05
 
 
-def test_the_overlap_holds_the_two_species_that_mix():
-    shares = pd.Series(fit().overlap(X)).groupby(Y).mean()
+def test_the_network_decides_the_two_species_that_mix():
+    shares = pd.Series(fit().uses_network(X)).groupby(Y).mean()
     assert shares[0] < 0.05
     assert min(shares[1], shares[2]) > 0.5
 
@@ -57,7 +59,8 @@ def test_the_overlap_holds_the_two_species_that_mix():
 def test_a_narrower_border_holds_fewer_points(mode):
     points, labels = make_blobs(2000, centers=[[0, 0], [3, 3]], cluster_std=1.3, random_state=0)
     narrow, wide = (
-        fit(points, labels, mode=mode, border_width=width).overlap(points) for width in (0.7, 1)
+        fit(points, labels, mode=mode, border_width=width).uses_network(points)
+        for width in (0.7, 1)
     )
     assert 0 < narrow.sum() < wide.sum()
     assert wide[narrow].all()
@@ -68,9 +71,82 @@ def test_distant_classes_leave_the_overlap_empty(parameters):
     points, labels = make_blobs(300, centers=[[0, 0], [30, 0], [0, 30]], random_state=0)
     model = fit(points, labels, **parameters)
     assert not model.overlap(points).any()
+    assert not model.uses_network(points).any()
     assert model.loss_curve_ == []
     assert model.score(points, labels) == 1
     assert model.predict_proba(points).min() > 0
+
+
+def test_a_point_between_distant_classes_is_in_doubt():
+    model = fit(*make_blobs(300, centers=[[0, 0], [30, 30]], random_state=0))
+    line = np.linspace([0, 0], [30, 30], 11)
+    second = model.predict_proba(line)[:, 1]
+    assert (np.diff(second) > 0).all()
+    assert second[5] == pytest.approx(0.5, abs=0.05)
+    assert np.flatnonzero(model.overlap(line)).tolist() == [4, 5, 6]
+
+
+def test_the_papers_overlap_is_what_its_network_decides():
+    model = fit(mode="paper")
+    assert_array_equal(model.overlap(X), model.uses_network(X))
+
+
+def test_novelty_matches_its_definition():
+    points = np.random.default_rng(0).normal(size=(200, 3))
+    model = fit(points[:100], Y[:100])
+    scaled = model.scaler_.transform(points)
+    distances = np.sort(cdist(scaled, scaled[:100]))
+    nearest = np.r_[distances[:100, 1:6], distances[100:, :5]]  # A point is not its own neighbour.
+    ratios = nearest.mean(axis=1) / np.sqrt(np.mean(distances**2, axis=1))
+    expected = ratios[100:] / np.quantile(ratios[:100], 0.95)
+    assert_allclose(model.novelty(points[100:]), expected, rtol=2e-3)
+    weighted = fit(points[:100], Y[:100], np.full(100, 9))
+    assert_allclose(weighted.novelty(points[100:]), expected, rtol=2e-3)
+
+
+@both_modes
+@pytest.mark.parametrize("container", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
+def test_sparse_input_gives_the_dense_model(mode, container):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(np.c_[X / 2, np.full((150, 9), 0.1), np.zeros(150)]).astype(float)
+    dense, model = fit(counts, mode=mode), fit(container(counts), mode=mode)
+    assert model.uses_network(counts).any()
+    for given in (counts, container(counts)):
+        assert_allclose(model.predict_proba(given), dense.predict_proba(counts), atol=0.02)
+        assert_allclose(model.novelty(given), dense.novelty(counts), atol=0.01)
+    centres = (x.kmeans_.cluster_centers_[x.kmeans_.labels_] for x in (model, dense))
+    assert_allclose(*centres, atol=1e-4)
+
+
+def test_sparse_input_is_never_dense_as_a_whole(monkeypatch):
+    monkeypatch.setattr(blocks, "_PRODUCTS_PER_BLOCK", 2**21)
+    monkeypatch.setattr(_neighbours, "_MAX_NUMBERS", 2**16)
+    points = sparse.random_array((10_000, 1000), density=0.005, rng=0, format="csr")
+    fit()  # Compiles.
+    tracemalloc.start()
+    model = fit(points, np.arange(10_000) % 2, epochs=1, hidden_units=8)
+    assert model.uses_network(points).all()
+    assert len(model.predict(points)) == len(model.novelty(points)) == 10_000
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10_000 * 1000 * 4 / 2
+
+
+@both_modes
+def test_whole_weights_repeat_rows_whatever_their_order(mode):
+    rng = np.random.default_rng(0)
+    weights = rng.integers(4, size=150)
+    rows = rng.permutation(np.arange(150).repeat(weights))
+    weighted, repeated = fit(sample_weight=weights, mode=mode), fit(X[rows], Y[rows], mode=mode)
+    assert_array_equal(weighted.predict_proba(X), repeated.predict_proba(X))
+    assert_array_equal(weighted.kmeans_.labels_[rows], repeated.kmeans_.labels_)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 0.3, 1e9])
+def test_weights_shift_the_odds_in_any_unit(unit):
+    points, labels = np.random.default_rng(0).normal(size=(3000, 2)), np.arange(3000) % 2
+    model = fit(points, labels, unit * np.where(labels, 2.5, 1))
+    assert model.predict_proba(points)[:, 1].mean() == pytest.approx(2.5 / 3.5, abs=0.03)
 
 
 def test_a_rare_class_that_wins_no_cluster_is_predicted():
@@ -135,10 +211,11 @@ def test_without_a_seed_numpys_global_state_is_used():
 def test_work_cut_into_blocks_gives_the_same_result(monkeypatch):
     whole = fit(mode="paper")
     expected = whole.predict_proba(X)
-    monkeypatch.setattr(blocks, "_PRODUCTS_PER_CALL", 200)
+    monkeypatch.setattr(blocks, "_PRODUCTS_PER_BLOCK", 200)
     cut = fit(mode="paper")
     assert_allclose(cut.loss_curve_, whole.loss_curve_, rtol=1e-5)
     assert_array_equal(cut.predict_proba(X), expected)
+    assert_allclose(cut.novelty(X), whole.novelty(X), atol=0.01)
     assert_array_equal(cut.predict(X), expected.argmax(axis=1))
 
 
@@ -163,7 +240,13 @@ def test_the_callers_array_is_left_alone(mode):
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [
-        ({"mode": "fast"}, ValueError, "'recommended' or 'paper'"),
+        ({"mode": "fast"}, ValueError, "'recommended', 'paper', not 'fast'"),
+        ({"scale": True}, ValueError, "scale must be one of"),
+        ({"scale": "shared", "mode": "paper"}, ValueError, "Paper mode scales each"),
+        ({"sample_weight": [1, 2]}, ValueError, "each of the 150 samples"),
+        ({"sample_weight": Y - 1}, ValueError, "zero or more"),
+        ({"sample_weight": Y * np.nan}, ValueError, "sample_weight contains NaN"),
+        ({"sample_weight": Y == 1}, ValueError, "1 class"),
         ({"border_width": -1}, ValueError, "border_width"),
         ({"border_width": np.nan}, ValueError, "border_width"),
         ({"border_width": "wide"}, TypeError, "border_width"),
@@ -174,7 +257,6 @@ def test_the_callers_array_is_left_alone(mode):
         ({"y": Y[1:]}, ValueError, "inconsistent numbers of samples"),
         ({"y": [None, np.nan, pd.NA] + ["B", "T", "NK"] * 49}, ValueError, "in 3 of its labels"),
         ({"X": X * np.nan}, ValueError, "contains NaN"),
-        ({"X": csr_array(X)}, TypeError, "toarray"),
         ({"X": np.ones((20_000, 1)), "y": np.arange(20_000) // 3}, ValueError, "6,667 classes"),
         ({"X": np.eye(150, 5001), "mode": "paper"}, ValueError, "Set hidden_units"),
     ],
@@ -184,9 +266,10 @@ def test_bad_input_is_named(arguments, error, message):
         fit(**arguments)
 
 
-def test_overlap_needs_a_fit():
+@pytest.mark.parametrize("method", ["overlap", "uses_network", "novelty"])
+def test_a_fit_comes_first(method):
     with pytest.raises(NotFittedError):
-        HybridClassifier().overlap(X)
+        getattr(HybridClassifier(), method)(X)
 
 
 def test_a_missing_scikit_learn_names_the_extra():
