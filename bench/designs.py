@@ -19,18 +19,26 @@ class Design(NamedTuple):
 
     def ours(self, n_resamples: int, workers: int) -> str:
         """From the call to the printed summary. On a graph, the pairs of classes too."""
-        result = fastpqa.pqa(self.labels, **self.arguments, n_resamples=n_resamples, workers=workers)
+        result = fastpqa.pqa(
+            self.labels, **self.arguments, n_resamples=n_resamples, workers=workers
+        )
         return str(result) + (str(len(result.mixing())) if "graph" in self.arguments else "")
 
     def plain_numba(self) -> Callable[[int, int], np.ndarray]:
         """Its input is put in order beforehand, which fastpqa is timed for."""
-        labels, strata, graph = self.labels, self.arguments.get("strata"), self.arguments.get("graph")
+        labels, strata, graph = (
+            self.labels,
+            self.arguments.get("strata"),
+            self.arguments.get("graph"),
+        )
         order = np.arange(labels.size)
         if "tree" in self.arguments:
             order = fastpqa.Tree.from_linkage(self.arguments["tree"]).leaves
         elif "sort_by" in self.arguments:
             order = np.argsort(self.arguments["sort_by"], kind="stable")
-        return baselines.plain_loop(as_codes(labels[order]), None if strata is None else strata[order], graph)
+        return baselines.plain_loop(
+            as_codes(labels[order]), None if strata is None else strata[order], graph
+        )
 
 
 @cache
@@ -53,11 +61,13 @@ def groups(n: int, count: int) -> np.ndarray:
 
 
 def clonotypes(n: int) -> np.ndarray:
-    """A class for each twenty items. Four in five are of one item, and the rest follow Zipf's law."""
+    """A class for each twenty items. Four in five have one item, and the rest follow Zipf."""
     k = n // 20
     shares = 1 / np.arange(1, k // 5 + 1)
     rng = np.random.default_rng(0)
-    return rng.permutation(np.r_[np.arange(k), rng.choice(shares.size, n - k, p=shares / shares.sum())])
+    return rng.permutation(
+        np.r_[np.arange(k), rng.choice(shares.size, n - k, p=shares / shares.sum())]
+    )
 
 
 def grouped(labels: np.ndarray, key: np.ndarray) -> np.ndarray:
@@ -80,10 +90,16 @@ def make(name: str, n: int, is_strong: bool) -> Design:
 
     recipes: dict[str, Callable[[], tuple[np.ndarray, dict[str, Any]]]] = {
         "free": lambda: (heavy_tailed(), {}),
-        "free, 20 single items": lambda: (np.insert(heavy_tailed(), n // 20 * np.arange(20), 30 + np.arange(20)), {}),
+        "free, 20 single items": lambda: (
+            np.insert(heavy_tailed(), n // 20 * np.arange(20), 30 + np.arange(20)),
+            {},
+        ),
         "40 strata": lambda: (heavy_tailed(), {"strata": groups(n, 40)}),
         "ties": lambda: (heavy_tailed(), {"sort_by": groups(n, 60)}),
-        "ties and strata": lambda: (heavy_tailed(), {"sort_by": groups(n, 60), "strata": groups(n, 40)}),
+        "ties and strata": lambda: (
+            heavy_tailed(),
+            {"sort_by": groups(n, 60), "strata": groups(n, 40)},
+        ),
         "tree": lambda: (heavy_tailed(), {"tree": tree(n)}),
         "tree and strata": lambda: (heavy_tailed(), {"tree": tree(n), "strata": groups(n, 40)}),
         "clonotypes": lambda: (clonotypes(n), {}),

@@ -1,6 +1,6 @@
 """`autocorrelation`: do neighbours have similar numbers?"""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -50,20 +50,22 @@ def autocorrelation(
     """
     options = check_options(n_resamples, "renumber", "auto", rng, workers)
     ordering = only_ordering(order=order, sort_by=sort_by, tree=tree, graph=graph)
-    return correlate(values, ordering, strata, options)
+    columns = columns_of(values)
+    first = next(iter(columns.values()))
+    roll = Roll("the values", len(first), names_of(first))
+    return correlate(columns, list(columns), roll, ordering, strata, options)
 
 
 def correlate(
-    values: Any,
+    columns: Mapping[Hashable, Values],
+    titles: Sequence[Hashable],
+    roll: Roll,
     ordering: Ordering,
     strata: Values | None,
     options: Options,
-    roll: Roll | None = None,
 ) -> pd.DataFrame:
-    columns = values if isinstance(values, _MatrixColumns) else columns_of(values)
-    titles = list(columns)
-    first = columns[titles[0]]
-    roll = roll or Roll("the values", len(first), names_of(first))
+    if not titles:
+        raise ValueError("There are no columns of values.")
     layout = ordering.join(roll, options.seed, options.workers)
     if ordering.kind == "cluster":
         layout = ordering.finish(layout, ordering.grow(options.seed, options.workers), options.seed)
@@ -103,15 +105,14 @@ def correlate(
     return table
 
 
-def columns_of(values: Any, titles: Sequence[Hashable] | None = None) -> Mapping[Hashable, Any]:
-    if len(getattr(values, "shape", ())) == 2 and not hasattr(values, "columns"):
-        if not values.shape[1]:
-            raise ValueError("values has no columns.")
-        return _MatrixColumns(values, range(values.shape[1]) if titles is None else titles)
+def columns_of(values: Any) -> Mapping[Hashable, Any]:
+    shape: Any = getattr(values, "shape", ())
+    if len(shape) == 2 and shape[1] and not hasattr(values, "columns"):
+        return MatrixColumns(values, range(shape[1]))
     return named_columns(values, "values")
 
 
-class _MatrixColumns(Mapping[Hashable, np.ndarray]):
+class MatrixColumns(Mapping[Hashable, np.ndarray]):
     """Makes a sparse matrix dense one column at a time."""
 
     def __init__(self, matrix: Any, titles: Sequence[Hashable]) -> None:
@@ -125,7 +126,7 @@ class _MatrixColumns(Mapping[Hashable, np.ndarray]):
         entries = slice(matrix.indptr[place], matrix.indptr[place + 1])
         return np.bincount(matrix.indices[entries], matrix.data[entries], matrix.shape[0])
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[Hashable]:
         return iter(self.places)
 
     def __len__(self) -> int:

@@ -4,6 +4,8 @@ import os
 import warnings
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from fastpqa._data.columns import Values
 from fastpqa._data.items import title_of
 from fastpqa._data.names import Roll, match_built, match_names, names_of
@@ -29,11 +31,15 @@ class Ordering(NamedTuple):
     metric: str = "euclidean"
     n_neighbors: int = 6  # With `within`, how that of the kind "near" becomes a graph.
     within: Values | None = None
+    coordinates: np.ndarray | None = None  # Where to draw each input row, for a graph.
 
     def join(self, roll: Roll, seed: int, workers: int | None) -> Layout:
         """The layout or, for data to cluster, just the rows that `finish` will need."""
         source = self.source or (title_of(self.value) if self.kind == "sort_by" else None)
-        return self._join(roll, seed, workers)._replace(source=source)
+        layout = self._join(roll, seed, workers)._replace(source=source)
+        if self.coordinates is None:
+            return layout
+        return layout._replace(coordinates=self.coordinates[layout.rows])
 
     def grow(self, seed: int, workers: int | None) -> Tree:
         """The tree of data to cluster. This is the slow step, so it comes after every check."""
@@ -86,6 +92,13 @@ def only_ordering(**given: Any) -> Ordering:
         *others, last = given
         raise ValueError(f"Give only one of {', '.join(others)} and {last}.")
     return found[0] if found else Ordering()
+
+
+def picture_key(embeddings: list[str], graph: str | None) -> str | None:
+    """The key of `obsm` at whose coordinates a graph of `obsp` is best drawn."""
+    keys = ["X_umap", "X_tsne", "spatial", "X_spatial"]
+    preferred = keys[2:] + keys[:2] if "spatial" in (graph or "") else keys
+    return next((key for key in preferred if key in embeddings), None)
 
 
 def _announce(n_items: int, seconds: float) -> None:

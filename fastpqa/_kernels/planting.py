@@ -1,14 +1,14 @@
 """Sorted vectors with a share of their items shuffled among their own positions."""
 
 import numpy as np
-from fastpqa._kernels.contingency import draw_pile
-from fastpqa._kernels.piles import deal, new_dealer
-from fastpqa._kernels.table import append_pile, new_desk
-from fastpqa._kernels.tally import Tally
 
+from fastpqa._kernels.contingency import draw_pile
 from fastpqa._kernels.jit import helper, kernel
+from fastpqa._kernels.piles import deal, new_dealer
 from fastpqa._kernels.random import below, open_stream
+from fastpqa._kernels.table import append_pile, new_desk
 from fastpqa._kernels.tally import (
+    Tally,
     append_classes,
     new_tally,
     report,
@@ -92,7 +92,12 @@ def plant_by_piles(
             while length < end - start:
                 piles[0, width], classes[width] = sizes[first + width], first + width
                 width, length = width + 1, length + piles[0, width]
-            stay, leave, afloat, pile = piles[0, :width], piles[1, :width], piles[2, :width], piles[3, :width]
+            stay, leave, afloat, pile = (
+                piles[0, :width],
+                piles[1, :width],
+                piles[2, :width],
+                piles[3, :width],
+            )
             draw_pile(desk.stream, desk.queue, desk.sums, stay, int(share * length + 0.5), leave)
             for a in range(width):
                 afloat[a] = leave[a]

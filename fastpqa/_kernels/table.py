@@ -105,7 +105,10 @@ def append_pile(
             if middle + 1 >= written.size:
                 return False
             for i in range((middle - start) // 2):
-                written[start + i], written[middle - 1 - i] = written[middle - 1 - i], written[start + i]
+                written[start + i], written[middle - 1 - i] = (
+                    written[middle - 1 - i],
+                    written[start + i],
+                )
             pile[0], length, written[middle] = pile[0] - 1, length - (middle - start) - 2, picked
             end = _walk_to_hub(stream, pile, length, written, middle + 1) + 1
             if end >= written.size:

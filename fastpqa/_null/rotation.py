@@ -61,7 +61,9 @@ class Rotation:
         The `values` as they are stand in a random lane of a random block, which makes the test
         exact. The lanes that are left over are dropped at random too.
         """
-        options, cycles, items = self.options, self.cycles, self.grouping.sort(values)
+        options, cycles, items = self.options, self.cycles, values
+        if self.grouping.slots is not None:
+            items = self.grouping.sort(values)
         n_blocks, seed = options.n_resamples // cycles.lanes + 1, derive_seed(options.seed, "null")
         out = np.zeros((n_blocks, cycles.lanes, n_columns))
         order = np.arange(n_blocks * cycles.lanes, dtype=np.uint32)

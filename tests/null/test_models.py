@@ -6,9 +6,9 @@ import pytest
 
 import fastpqa
 from fastpqa._data.items import encode_items
-from fastpqa._data.neighbours import Layout
-from fastpqa._data.sample import Sample
-from fastpqa._null.distribution import draw
+from fastpqa._data.neighbours import Chain
+from fastpqa._data.sample import Layout, Sample
+from fastpqa._null.draws import along_chain
 from fastpqa._null.models import choose_model
 from fastpqa._null.options import Options
 from tests import naive
@@ -32,33 +32,31 @@ def enumerate_case(labels, strata, units):
     return list(naive.arrangements_within(codes, strata or "s" * len(codes)))
 
 
-def model_of(case, options):
+def model_of(case):
     items = encode_items(*(None if column is None else list(column) for column in case))
-    return choose_model(Sample(items, Layout(slice(None)), 0), options)
+    sample = Sample.of(items, Layout("row order", slice(None), Chain(len(case[0]))))
+    return choose_model(sample, sample.neighbours)
 
 
 @pytest.mark.parametrize("null", ["renumber", "paper"])
 @pytest.mark.parametrize("name", CASES)
 def test_draws_match_enumeration(name, null):
     options = Options(50_000, null, "auto", 0, None)
-    draws = draw(model_of(CASES[name], options).sampler(options), options)
+    draws = along_chain(model_of(CASES[name]), options, {}).values[:, :2]
     population = naive.outcomes(enumerate_case(*CASES[name]), null == "renumber")
     assert naive.chi_square_pvalue(draws, population) > 1e-4
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_pairs_match_enumeration(name):
-    model, vectors = (
-        model_of(CASES[name], Options(1, "paper", "auto", 0, 1)),
-        enumerate_case(*CASES[name]),
-    )
+    model, vectors = model_of(CASES[name]), enumerate_case(*CASES[name])
     pairs = np.array(list(itertools.combinations_with_replacement(range(max(vectors[0])), 2)))
     counts = np.array([[naive.neighbours(x, a + 1, b + 1) for a, b in pairs] for x in vectors])
     left, right = pairs.T.copy()
     if "unit" not in name:
-        assert model.expected_pairs(left, right) == pytest.approx(counts.mean(axis=0))
+        assert model.moments_of_pairs(left, right)[0] == pytest.approx(counts.mean(axis=0))
     if name == "free":
-        assert model.variance_of_pairs(left, right) == pytest.approx(counts.var(axis=0))
+        assert model.moments_of_pairs(left, right)[1] == pytest.approx(counts.var(axis=0))
     written = np.array([model.shuffled(0, i) + 1 for i in range(5000)])
     assert naive.chi_square_pvalue(written, vectors) > 1e-4
 

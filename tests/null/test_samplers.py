@@ -5,19 +5,21 @@ from scipy import stats
 import fastpqa
 from fastpqa._kernels import lanes
 from fastpqa._kernels.piles import draw_by_piles, urn_length
+from fastpqa._kernels.shuffle import draw_by_copies
 from fastpqa._kernels.table import draw_by_table
 from fastpqa._null.distribution import draw
 from fastpqa._null.options import Options
-from fastpqa._null.samplers import choose_sampler, copy_sampler
+from fastpqa._null.samplers import choose_sampler
 from tests import naive
 
 SMALL = [(2, 2), (2, 3, 4), (1, 6, 1), (1, 1, 2, 1, 2), (7, 5), (3, 1, 3, 2), (1, 12, 2)]
+SMALL += [(9, 1, 2, 1)]  # Enough of one class that the others come in stretches of their own.
 N_DRAWS = 60_000
 
 
 def by_copies(sizes, renumber, out):
     items = naive.sorted_vector(sizes).astype(np.uint8)
-    copy_sampler(sizes, items, np.array([items.size]), sizes[:1], None).fill(out, renumber, 1, 0, 1)
+    draw_by_copies(sizes, items, sizes[0], np.empty_like(items), renumber, 1, 0, out)
 
 
 def in_lanes(urn_type):
@@ -29,25 +31,31 @@ def in_lanes(urn_type):
     return sampler
 
 
-def by(kernel, grain, *others):
+def by_piles(grain):
     def sampler(sizes, renumber, out):
         classes, urn = np.argsort(-sizes).astype(np.uint32), urn_length(sizes.size, grain)
-        kernel(sizes, classes, grain, *others, np.empty(urn, np.uint8), renumber, 1, 0, out)
+        draw_by_piles(sizes, classes, grain, np.empty(urn, np.uint8), renumber, 1, 0, out)
 
     return sampler
 
 
-# A grain of 1 forces halving. A cell cost of 0 forces tables, and a large one writing out.
+def by_table(room):
+    def sampler(sizes, renumber, out):
+        classes = np.argsort(-sizes).astype(np.uint32)
+        draw_by_table(sizes, classes, np.empty(room, np.int64), renumber, 1, 0, out)
+
+    return sampler
+
+
+# A grain of 1 forces halving.
 BRANCHES = {
     "copies": by_copies,
     "narrow lanes": in_lanes(np.uint8),
     "wide lanes": in_lanes(np.uint16),
-    "whole piles": by(draw_by_piles, 128),
-    "halved piles": by(draw_by_piles, 1),
-    "tables only": by(draw_by_table, 128, 0.0),
-    "tables and stretches": by(draw_by_table, 1, 0.6),
-    "pieces": by(draw_by_table, 128, 1.1),
-    "all written out": by(draw_by_table, 128, 20.0),
+    "whole piles": by_piles(128),
+    "halved piles": by_piles(1),
+    "table": by_table(99),
+    "table that outgrows its notes": by_table(2),
 }
 
 

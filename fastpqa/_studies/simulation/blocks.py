@@ -47,7 +47,11 @@ def cut_blocks(grid: Grid, done: int, options: Options, is_remote: bool) -> Iter
     first_design, start = divmod(done, per_design)
     for design in grid.designs[first_design:]:
         once = 20_000 + options.n_resamples * min(design.n_items, 20 * design.n_classes**2)
-        each = 100 + min(4 * design.n_items, 12 * design.n_classes**3) + (0 if has_one_null(design, options) else once)
+        each = (
+            100
+            + min(4 * design.n_items, 12 * design.n_classes**3)
+            + (0 if has_one_null(design, options) else once)
+        )
         # A remote block draws its own null, so it should have more work than that.
         budget = max(_BLOCK * n_threads, 4 * once * is_remote)
         step = min(_MOST_ROWS_IN_A_BLOCK, max(n_threads, int(budget / each)))

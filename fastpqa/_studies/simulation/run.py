@@ -1,6 +1,5 @@
 """`simulate`."""
 
-import dataclasses
 import os
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
@@ -13,13 +12,13 @@ from fastpqa._null.options import MethodName, NullName, Options, check_options, 
 from fastpqa._studies.simulation.blocks import Worktable, cut_blocks
 from fastpqa._studies.simulation.grid import Axis, Grid, make_grid
 from fastpqa._studies.simulation.store import Store
-from fastpqa._studies.simulation.study import ROW
-from fastpqa._support.memory import check_memory
-
-_BYTES_A_ROW = 180
+from fastpqa._studies.simulation.study import COLUMNS
 from fastpqa._support.executors import Executor, run_tasks
+from fastpqa._support.memory import check_memory
 from fastpqa._support.progress import progress_bar
 from fastpqa._support.seeding import RngLike
+
+_BYTES_A_ROW = 180
 
 
 def simulate(
@@ -72,11 +71,11 @@ def simulate(
         "The command `fastpqa simulate` writes and summarises rows without holding them.",
     )
     with started(grid, n_resamples, null, method, rng, workers, executor, out) as (seed, blocks):
-        values, done = np.empty((len(ROW), grid.n_rows)), 0
+        values, done = np.empty((len(COLUMNS), grid.n_rows)), 0
         for rows in blocks:
-            values[:, done : done + len(rows)] = rows.view((float, len(ROW))).T
+            values[:, done : done + len(rows)] = rows.view((float, len(COLUMNS))).T
             done += len(rows)
-    table = pd.DataFrame(grid.keys(0, done) | dict(zip(ROW.names or (), values, strict=True)), copy=False)
+    table = pd.DataFrame(grid.keys(0, done) | dict(zip(COLUMNS, values, strict=True)), copy=False)
     table.attrs["seed"] = seed
     return table
 

@@ -2,21 +2,21 @@
 
 import dataclasses
 import io
-from collections.abc import Iterator
-from itertools import islice
 import json
 import os
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
-from fastpqa._null.options import Options
-from fastpqa._studies.simulation.study import ROW
 
+from fastpqa._null.options import Options
 from fastpqa._studies.simulation.grid import Grid
-from fastpqa._support.output import check_outputs, replacing
+from fastpqa._studies.simulation.study import COLUMNS, ROW
+from fastpqa._support.output import check_outputs, replacing, writing
 from fastpqa._support.version import __version__
 
 # See docs/simulation.md.
@@ -33,7 +33,10 @@ class Store:
         if path.suffix.lower() in (".gz", ".h5ad", ".json", ".parquet", ".tsv", ".xlsx"):
             raise ValueError(f"The table is written as plain CSV, so give {path} the suffix .csv.")
         target = path.resolve()
-        self._lock, self._end = FileLock(target.with_name(f".{target.name}.lock"), blocking=False), 0
+        self._lock, self._end = (
+            FileLock(target.with_name(f".{target.name}.lock"), blocking=False),
+            0,
+        )
 
     def __enter__(self) -> "Store":
         try:
@@ -59,7 +62,9 @@ class Store:
         if self.stored is None or not self.path.stat().st_size:
             about = {"format_version": FORMAT_VERSION, "version": __version__}
             with replacing(self.settings_path) as scratch:
-                scratch.write_text(json.dumps(about | {"n_rows": self.grid.n_rows} | settings) + "\n")
+                scratch.write_text(
+                    json.dumps(about | {"n_rows": self.grid.n_rows} | settings) + "\n"
+                )
         elif changed := [name for name in settings if settings[name] != self.stored.get(name)]:
             was = ", ".join(f"{name} was {str(self.stored.get(name))[:60]}" for name in changed)
             raise ValueError(
@@ -76,8 +81,10 @@ class Store:
                 done += len(lines)
 
     def append(self, start: int, rows: np.ndarray) -> None:
-        text = self.grid.table(start, rows).to_csv(index=False, header=not start, lineterminator="\n")
-        with self.path.open("r+b") as file:
+        text = self.grid.table(start, rows).to_csv(
+            index=False, header=not start, lineterminator="\n"
+        )
+        with writing(self.path), self.path.open("r+b") as file:
             file.seek(self._end)
             self._end += file.write(text.encode())
             file.truncate()
@@ -105,7 +112,7 @@ class Store:
         return stored if self.path.exists() else None
 
     def _checked_rows(self, start: int, data: bytes) -> np.ndarray:
-        columns = list(ROW.names or ())
+        columns = list(COLUMNS)
         try:
             # Before pandas 3.1, its own parser may miss the last bit of a float.
             exact = dict.fromkeys(["imbalance", "noise", *columns], lambda x: float(x or "nan"))

@@ -5,19 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastpqa._data.columns import narrowest
 from fastpqa._data.neighbours import Number
+from fastpqa._kernels.piles import urn_length
 from fastpqa._kernels.planting import mixing_ends, plant_by_piles
 from fastpqa._null.expectation import expected_free_joins
 from fastpqa._null.options import MAX_TABLE_CLASSES, Options
 from fastpqa._null.samplers import NOTES, SHORT, Sampler, choose_sampler, grain_of
-from fastpqa._kernels.piles import urn_length
-from fastpqa._data.columns import narrowest
-from fastpqa._statistics.noise import PLANTED
 from fastpqa._statistics import noise
 from fastpqa._statistics.estimate import Chance, Estimate, noise_of_contiguity
+from fastpqa._statistics.noise import PLANTED
 from fastpqa._studies.simulation.grid import Design, Level
 from fastpqa._support.seeding import derive_seed
-
 
 # One cell of a table takes as long as writing out this many items.
 _CELL_COST = 20.0
@@ -30,7 +29,7 @@ class Tested(NamedTuple):
 
 # The columns of format 1. They are the simulation's own, so that a new figure of `pqa` cannot
 # stop an old run from resuming.
-_COLUMNS: dict[str, Callable[[Tested, Tested], Number]] = {
+COLUMNS: dict[str, Callable[[Tested, Tested], Number]] = {
     "score": lambda rho, joins: rho.estimate.score,
     "zscore": lambda rho, joins: rho.chance.zscore,
     "pvalue": lambda rho, joins: rho.chance.pvalue,
@@ -44,7 +43,7 @@ _COLUMNS: dict[str, Callable[[Tested, Tested], Number]] = {
     "null_sd": lambda rho, joins: rho.chance.sd,
     "estimated_noise": lambda rho, joins: noise.at_the_ends(rho.estimate),
 }
-ROW = np.dtype([(name, float) for name in _COLUMNS])
+ROW = np.dtype([(name, float) for name in COLUMNS])
 
 
 def as_rows(
@@ -54,7 +53,7 @@ def as_rows(
     first = Tested(Estimate(rho.value, perfect, rho.mean, is_from_zero=True), rho)
     second = Tested(Estimate(joins.value, most_joins, expected_joins), joins)
     rows = np.empty(len(perfect), ROW)
-    for name, value_of in _COLUMNS.items():
+    for name, value_of in COLUMNS.items():
         rows[name] = value_of(first, second)
     return rows
 
@@ -116,7 +115,9 @@ class Study:
         if k > MAX_TABLE_CLASSES or cost > by_items.cost:
             return by_items
         arguments = sizes, ends, level.noise, code_of, first, grain, _CELL_COST, NOTES
-        return Sampler(PLANTED, plant_by_piles, arguments, urn_length(k, grain), narrowest(k - 1), cost)
+        return Sampler(
+            PLANTED, plant_by_piles, arguments, urn_length(k, grain), narrowest(k - 1), cost
+        )
 
     def read_noise(self, rows: np.ndarray) -> np.ndarray:
         """Finish the `estimated_noise` of these rows in place."""

@@ -1,11 +1,12 @@
 """Power and false-positive rates of a simulation."""
 
 from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
-from fastpqa._studies.simulation.study import ROW
 
 from fastpqa._studies.simulation.grid import CELL_COLUMNS, Grid
+from fastpqa._studies.simulation.study import ROW
 from fastpqa._support.messages import examples
 
 _MOST_HELD = 65_536
@@ -57,8 +58,11 @@ def power_of_blocks(grid: Grid, blocks: Iterable[np.ndarray], alpha: float) -> p
 
 
 class _LongCell:
-    """Repeats are independent, so each median stays among the values nearest that of those so far
-    (Munro and Paterson 1980). With 5e7 repeats, it would have to drift by nine SDs to leave them."""
+    """The summary of a cell whose rows come in parts.
+
+    Repeats are independent, so a median stays among the values nearest that of those so far (Munro
+    and Paterson 1980). With 5e7 repeats, it would have to drift by nine SDs to leave them.
+    """
 
     def __init__(self, alpha: float) -> None:
         self.alpha, self.count, self.n_significant = alpha, 0, dict.fromkeys(_TESTS, 0)
@@ -76,7 +80,11 @@ class _LongCell:
             n_below, n_above = n_below + np.sum(new < low), n_above + np.sum(new > high)
             middle = (held.size + n_above - n_below) // 2
             start, stop = max(0, middle - _MOST_HELD // 2), min(held.size, middle + _MOST_HELD // 2)
-            self.middles[name] = n_below + start, held[start:stop].copy(), n_above + held.size - stop
+            self.middles[name] = (
+                n_below + start,
+                held[start:stop].copy(),
+                n_above + held.size - stop,
+            )
 
     def summary(self) -> dict[str, float]:
         figures = {name: count / self.count for name, count in self.n_significant.items()}
@@ -88,13 +96,24 @@ class _LongCell:
 
 def _summarise(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
     tests = {name: table[column] <= alpha for name, column in _TESTS.items()}
-    cells = table[[*CELL_COLUMNS, *_MEDIANS]].assign(**tests).groupby(list(CELL_COLUMNS), sort=False, observed=True)
-    figures = cells.size().rename("n_repeats"), cells[list(_TESTS)].mean(), cells[list(_MEDIANS)].median()
+    cells = (
+        table[[*CELL_COLUMNS, *_MEDIANS]]
+        .assign(**tests)
+        .groupby(list(CELL_COLUMNS), sort=False, observed=True)
+    )
+    figures = (
+        cells.size().rename("n_repeats"),
+        cells[list(_TESTS)].mean(),
+        cells[list(_MEDIANS)].median(),
+    )
     return pd.concat(figures, axis=1).reset_index()
 
 
 def _with_false_positives(summary: pd.DataFrame) -> pd.DataFrame:
-    design, is_random = list(CELL_COLUMNS[:3]), (summary["noise"] == 1) & (summary["mixing"] == "anywhere")
+    design, is_random = (
+        list(CELL_COLUMNS[:3]),
+        (summary["noise"] == 1) & (summary["mixing"] == "anywhere"),
+    )
     random = summary.loc[is_random, [*design, *_TESTS]]
     random.columns = [*design, "false_positive_rate", "contiguity_false_positive_rate"]
     return summary.merge(random, on=design, how="left")
