@@ -44,8 +44,8 @@ class PQAResult(Figures):
         """Z by share of noise, its 95% band, and the `.interval` for `noise`."""
         if math.isnan(self.noise):
             raise ValueError(summary.why_no_noise(self))
-        sizes, rho = self._sample.labels.sizes, self._evaluation.correlation
-        return curve_of(rho, self.null_sd, self.noise, sizes, self._options, self._heights)
+        labels, rho = self._sample.labels, self._evaluation.correlation
+        return curve_of(rho, self.null_sd, self.noise, labels, self._options, self._heights)
 
     def by_class(self) -> "pd.DataFrame":
         """For each class: its size, runs or joins, contiguity, Z, p-value and q-value."""

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fastpqa._data.columns import narrowest
+from fastpqa._data.columns import Numbered, narrowest
+from fastpqa._data.pairs import Grouping
 from fastpqa._data.neighbours import Number
 from fastpqa._kernels.planting import plant_noise
 from fastpqa._kernels.ranks import ROUNDING
@@ -55,7 +56,7 @@ def at_the_ends(rho: Estimate) -> Number:
 
 
 def height_of(rho: Number, perfect: Number, null_mean: Number) -> Number:
-    return (rho - null_mean) / (perfect - null_mean)
+    return ratio(rho - null_mean, perfect - null_mean)
 
 
 def mean_heights(sizes: np.ndarray, options: Options, null_cost: float) -> np.ndarray:
@@ -63,7 +64,7 @@ def mean_heights(sizes: np.ndarray, options: Options, null_cost: float) -> np.nd
     if _weights(sizes) @ (1 / sizes) <= 1 / _LARGE_CLASS:
         return (1 - SHARES) ** 2
     budget = 0.5 * null_cost * options.n_resamples + _SPARE_NANOSECONDS
-    rhos = _simulate(_scale_down(sizes, 0), options, "noise", budget, (8, 200)).mean(axis=0)
+    rhos = _simulate(_scale_down(sizes, 0), options, "noise", budget, (8, 200))[0].mean(axis=0)
     return np.minimum.accumulate((rhos - rhos[-1]) / max(rhos[0] - rhos[-1], ROUNDING)).clip(0, 1)
 
 
@@ -71,29 +72,38 @@ def curve_of(
     rho: Estimate,
     null_sd: float,
     share: float,
-    sizes: np.ndarray,
+    labels: Numbered,
     options: Options,
     heights: np.ndarray,
 ) -> NoiseCurve:
     """The curve on which `rho` has this `share` of noise."""
-    band = _band_of_heights(sizes, options, heights)
+    band = _band_of_heights(labels, options, heights)
     height = height_of(rho.observed, rho.perfect, rho.expected)
     low, high = (float(read_share(edge, height)) for edge in band)
     mean, lower, upper = ratio(np.array([heights, *band]) * (rho.perfect - rho.expected), null_sd)
     return NoiseCurve(SHARES.copy(), mean, lower, upper, (min(low, share), max(high, share)))
 
 
-def _band_of_heights(sizes: np.ndarray, options: Options, heights: np.ndarray) -> np.ndarray:
-    """The lower and upper edge of the central 95% of vectors about the mean `heights`."""
-    model = _scale_down(sizes, 50_000)
-    rhos = _simulate(model, options, "band", _BAND_NANOSECONDS, (40, 1000))
-    mean = rhos.mean(axis=0)
-    # The rule (draws + 1) p gives the stated coverage with few draws too.
-    edges = np.quantile(rhos - mean, [0.025, 0.975], axis=0, method="weibull")
-    scale = np.sqrt(variance_of_rho(sizes) / variance_of_rho(model)) / max(
-        mean[0] - mean[-1], ROUNDING
-    )
-    lower, upper = heights + scale * edges
+def _band_of_heights(labels: Numbered, options: Options, heights: np.ndarray) -> np.ndarray:
+    """The lower and upper edge of the central 95% of vectors about the mean `heights`.
+
+    Noise brings a large class forward, so the order of first appearance may not be that in which
+    the classes were sorted. The band also covers vectors sorted by the classes' middle items.
+    """
+    codes, sizes, _ = labels
+    middles = Grouping.of(codes, sizes).sort(np.arange(codes.size))[np.cumsum(sizes) - (sizes + 1) // 2]
+    orders = {x.tobytes(): x for x in (sizes, sizes[np.argsort(middles)])}
+    edges, means = [], []
+    for order in orders.values():
+        model = _scale_down(order, 50_000)
+        rhos, _, perfect = _simulate(model, options, "band", _BAND_NANOSECONDS / len(orders), (40, 1000))
+        drawn = np.nan_to_num(height_of(rhos, perfect, rhos[:, -1].mean()))
+        means.append(drawn.mean(axis=0))
+        # The rule (draws + 1) p gives the stated coverage with few draws too.
+        spread = np.quantile(drawn - means[-1], [0.025, 0.975], axis=0, method="weibull")
+        scale = np.sqrt(variance_of_rho(order) / variance_of_rho(model))
+        edges += [*(heights + scale * (means[-1] - means[0] + spread))]
+    lower, upper = np.min(edges, axis=0), np.max(edges, axis=0)
     return np.array([np.minimum.accumulate(lower), np.maximum.accumulate(upper[::-1])[::-1]])
 
 
@@ -126,7 +136,7 @@ def _simulate(
     )
     out = np.empty((int(np.clip(budget / sampler.cost, *limits)), SHARES.size, 3))
     sampler.fill(out, options.renumber, derive_seed(options.seed, purpose), 0, options.workers)
-    return out[:, :, 0]
+    return np.moveaxis(out, 2, 0)
 
 
 def _weights(sizes: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+from contextlib import suppress
 import json
 import os
 from collections.abc import Iterator
@@ -48,11 +49,13 @@ class Store:
         try:
             self.stored = self._read_settings()
         except BaseException:
-            self._lock.release()
+            self.__exit__()
             raise
         return self
 
     def __exit__(self, *failure: object) -> None:
+        with suppress(OSError):
+            Path(self._lock.lock_file).unlink()
         self._lock.release()
 
     def open(self, options: Options) -> Iterator[np.ndarray]:
