@@ -138,7 +138,7 @@ def test_a_copy_of_the_matrix_keeps_the_names(duplicate):
 def test_missing_values_are_counted_and_named():
     X = POINTS.copy()
     X[3:9, 1], X[50, 0] = np.nan, np.inf
-    with pytest.raises(ValueError, match=r"7 of 120 items \('cell3', .* 'cell7', \.\.\.\)"):
+    with pytest.raises(ValueError, match=r"7 of 120 items \('cell3', .* 'cell7' and more\)"):
         linkage(pd.DataFrame(X, index=NAMES))
     for given in (X, np.ma.masked_invalid(X), pd.DataFrame(X).astype("Float64")):
         with pytest.raises(ValueError, match=r"NaN or infinite values in 7 of 120 items .*3, 4"):

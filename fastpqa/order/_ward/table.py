@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastpqa._support.memory import check_memory
+from fastpqa._support.messages import examples
 
 _N_EXAMPLES = 5
 _NUMBERS_PER_BLOCK = 65_536
@@ -21,8 +22,8 @@ class Table(NamedTuple):
         rows = np.flatnonzero(chosen)
         count = f"{len(rows):,} of {len(chosen):,} items"
         if self.items is None:
-            return f"{count} (counting from 0: {_examples(rows.tolist())})"
-        return f"{count} ({_examples(self.items[rows].tolist())})"
+            return f"{count} (counting from 0: {examples(rows, _N_EXAMPLES)})"
+        return f"{count} ({examples(self.items[rows], _N_EXAMPLES)})"
 
 
 def as_table(X: Any) -> Table:
@@ -94,10 +95,6 @@ def _is_numeric(column: np.ndarray) -> bool:
 def _refuse_columns(names: list[Any]) -> None:
     if names:
         raise TypeError(
-            f"X has columns that are not numeric: {_examples(names)}. "
+            f"X has columns that are not numeric: {examples(names, _N_EXAMPLES)}. "
             "Drop them, or move item names to the index."
         )
-
-
-def _examples(names: list[Any]) -> str:
-    return ", ".join(map(repr, names[:_N_EXAMPLES])) + ", ..." * (len(names) > _N_EXAMPLES)
