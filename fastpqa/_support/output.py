@@ -78,9 +78,9 @@ def as_csv(table: "pd.DataFrame") -> str:
         text = printable(value)
         is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
         text = "'" * (is_formula and not re.fullmatch(r"-[\d.]+", text)) + text
-        return (
-            '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text or missing
-        )
+        if "," in text or '"' in text:
+            return '"' + text.replace('"', '""') + '"'
+        return text or missing
 
     line = ",".join(["%s"] * table.shape[1]) + "\n"
     rows = Speller(field, in_full, missing).rows(table, line)
@@ -95,7 +95,8 @@ def as_plain_text(table: "pd.DataFrame") -> str:
 
     columns, speller = [], Speller(field, in_brief, "-")
     for name, column in table.items():
-        is_numeric = column.infer_objects().dtype.kind in "biuf"
+        values = getattr(column.dtype, "categories", column)
+        is_numeric = values.infer_objects().dtype.kind in "biuf"
         columns.append([" " * is_numeric + printable(name), *speller.cells(column)])
     line = " ".join(f"%{max(map(len, cells))}s" for cells in columns)
     return "\n".join(map(line.__mod__, zip(*columns, strict=True)))

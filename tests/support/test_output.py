@@ -47,8 +47,8 @@ def test_tables_look_as_pandas_writes_them(table):
     table["single"] = np.float32(0.1)
     for part in (table, table[["label"]], table[:1]):
         assert as_csv(part) == part.to_csv(index=False, lineterminator="\n")
-    table = table.astype({"kind": object, "cluster": int})
-    expected = table.to_string(index=False, float_format="{:.4g}".format, na_rep="-")
+    plain = table.astype({"kind": object, "cluster": int})
+    expected = plain.to_string(index=False, float_format="{:.4g}".format, na_rep="-")
     assert as_plain_text(table) == expected
 
 
