@@ -35,7 +35,7 @@ class Novelty:
         ratios = np.empty(len(points))
         for block, values in points.blocks(len(self._known) * 8 + points.n_features):
             squares = _squared_distances(values, self._known)
-            overall = np.sqrt(squares.mean(axis=1))
+            overall = np.sqrt(squares.sum(axis=1).clip(0) / max(len(self._known) - skip, 1))
             squares.partition(count - 1, axis=1)
             near = np.sqrt(squares[:, :count].clip(0)).sum(axis=1) / max(count - skip, 1)
             ratios[block] = near / overall.clip(1e-30)

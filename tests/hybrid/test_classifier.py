@@ -96,9 +96,11 @@ def test_novelty_matches_its_definition():
     model = fit(points[:100], Y[:100])
     scaled = model.scaler_.transform(points)
     distances = np.sort(cdist(scaled, scaled[:100]))
-    nearest = np.r_[distances[:100, 1:6], distances[100:, :5]]  # A point is not its own neighbour.
-    ratios = nearest.mean(axis=1) / np.sqrt(np.mean(distances**2, axis=1))
-    expected = ratios[100:] / np.quantile(ratios[:100], 0.95)
+    known, new = (
+        x[:, :5].mean(axis=1) / np.sqrt(np.mean(x**2, axis=1))
+        for x in (distances[:100, 1:], distances[100:])  # A point is not its own neighbour.
+    )
+    expected = new / np.quantile(known, 0.95)
     assert_allclose(model.novelty(points[100:]), expected, rtol=2e-3)
     weighted = fit(points[:100], Y[:100], np.full(100, 9))
     assert_allclose(weighted.novelty(points[100:]), expected, rtol=2e-3)
