@@ -11,6 +11,7 @@ from fastpqa._assess.result import PQAResult
 from fastpqa._data.columns import encode, number_column
 from fastpqa._data.labels import check_labels
 from fastpqa._data.names import find
+from fastpqa._support.messages import Unclear
 from fastpqa._support.output import as_csv, as_records, check_outputs, replacing
 from fastpqa.cli import _figures, _options
 from fastpqa.cli._printing import print_json, print_table, tell
@@ -61,7 +62,9 @@ def _parse_k(context: click.Context, option: click.Parameter, text: str | None) 
 )
 @click.option("--labels", metavar="ATTRIBUTE", help="Score these known classes with PQA.")
 @click.option("--nodes", type=_options.PATH, help="A table of node names, with --labels in it.")
-@click.option("--header/--no-header", default=None, help="Whether a list of edges has one.")
+@_options.edge_list("--no-header")
+@_options.sep
+@click.option("--graph", "key", default="connectivities", help="The key in AnnData's obsp.")
 @click.option(
     "-o",
     "--output",
@@ -76,7 +79,6 @@ def communities(
     file: Path,
     labels: str | None,
     nodes: Path | None,
-    header: bool | None,
     output: Path | None,
     output_format: str,
     plot: Path | None,
@@ -84,8 +86,8 @@ def communities(
 ) -> None:
     """Split the graph in FILE into groups, write each node's group, and print the scores by K.
 
-    FILE is .gml, .graphml, .mtx, .h5ad with a neighbour graph, a list of edges with two node
-    names a line, or - for standard input.
+    FILE is .gml, .graphml, Pajek, .mtx, AnnData or MuData with a neighbour graph, a list of edges
+    with two node names a line, or - for standard input.
     """
     from fastpqa.io.graphs import read_graph
     from fastpqa.networks import select
@@ -96,8 +98,9 @@ def communities(
     output = output or Path(f"{stem}.communities.csv")
     check_outputs([output, plot], [file, nodes])
     _figures.check(plot)
-    graph = read_graph(file, header=header, attributes=[labels] if labels and not nodes else [])
-    classes = None if labels is None else _classes(graph, labels, nodes)
+    choices = {x: settings.pop(x) for x in ("header", "source", "target", "weight", "sep", "key")}
+    graph = read_graph(file, attributes=[labels] if labels and not nodes else [], **choices)
+    classes = None if labels is None else _classes(graph, labels, nodes, choices["header"])
 
     found = select(graph, **settings)
     groups = found.nodes.to_frame(index=False, name="node").assign(community=found.labels)
@@ -110,14 +113,13 @@ def communities(
         _figures.plot_selection(plot, found)
 
 
-def _classes(graph: "Graph", name: str, table: Path | None) -> "pd.Series":
+def _classes(graph: "Graph", name: str, table: Path | None, header: bool | None) -> "pd.Series":
     import pandas as pd
 
-    from fastpqa.io._files import read_table
-    from fastpqa.io._request import Request, find_column
+    from fastpqa.io._request import find_column
 
     if table is not None:
-        column = read_table(table, Request([name], with_names=True)).iloc[:, 0]
+        column = _read_classes(table, name, no_header=header is False and name.isdecimal())
         names, is_named = graph.nodes.index, not isinstance(column.index, pd.RangeIndex)
         if not is_named or (rows := find(names.astype(str), column.index, str(table))).max() < 0:
             raise ValueError(f"The first column of {table} must name nodes, such as {names[0]!r}.")
@@ -129,6 +131,19 @@ def _classes(graph: "Graph", name: str, table: Path | None) -> "pd.Series":
         classes = graph.nodes.iloc[:, find_column(name, keys, "node attribute")]
     check_labels(number_column(encode(classes, "labels")))  # Fail before the search.
     return classes.reset_index(drop=True)
+
+
+def _read_classes(table: Path, name: str, no_header: bool) -> "pd.Series":
+    from fastpqa.io._files import read_table
+    from fastpqa.io._request import Request
+
+    try:
+        return read_table(table, Request([name], with_names=True, no_header=no_header))[name]
+    except Unclear as error:
+        if "no_header" not in error.mends:
+            raise ValueError(error.cause) from None  # The other options are for FILE.
+    # A number that is no title counts the columns. If there is a header, it matches no node.
+    return _read_classes(table, name, no_header=True)
 
 
 def _score(

@@ -61,8 +61,10 @@ def compare(
     orders: dict[str, Any] = {name: {"sort_by": source.sort_key(name)} for name in sort_by}
     orders |= {str(path): dict([source.order(path)[:2]]) for path in order}
     orders |= {str(path): {"tree": source.tree(path)} for path in tree}
-    for name in cluster:
-        orders[name] = {"cluster": source.matrix(name)}
+    matrices = {name: source.matrix(name) for name in cluster}
+    orders |= {name: {"cluster": matrix.data} for name, matrix in matrices.items()}
+    are_distances = (matrix.holds_distances for matrix in matrices.values())
+    settings["metric"] = _options.choose_metric(settings["metric"], *are_distances)
     with _options.connect(scheduler) as client:
         table = comparison.compare(
             source.table[list(dict.fromkeys(labels))],

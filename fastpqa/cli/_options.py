@@ -46,6 +46,11 @@ restrictions = _together(
     click.option("--units", metavar="COLUMN", help="Permute labels among these whole samples."),
 )
 
+sep = click.option(
+    "--sep", metavar="CHARACTER", help="FILE's delimiter: a character, tab, space or none."
+)
+
+# They arrive under the names of `Source`'s arguments.
 table_file = _together(
     click.option(
         "--names",
@@ -58,9 +63,24 @@ table_file = _together(
         "--missing",
         multiple=True,
         metavar="TEXT",
-        help="A cell that means no value. Repeat it for more. Replaces: empty, NA, NaN.",
+        help="A cell that means no value. Repeat it for more. Replaces: empty, NA, #N/A...",
     ),
+    sep,
+    click.option(
+        "--no-header", is_flag=True, help="FILE has no header. Its columns go by number, from 1."
+    ),
+    click.option("--prune", is_flag=True, help="Leave out the leaves of --tree that FILE lacks."),
 )
+
+
+def edge_list(no_header: str = "--no-edge-header") -> Callable[[Any], Any]:
+    """They arrive under the names of `read_graph`'s arguments. `table_file` has --no-header."""
+    return _together(
+        click.option("--source", metavar="COLUMN", help="One end of each edge: title or number."),
+        click.option("--target", metavar="COLUMN", help="The other end."),
+        click.option("--weight", metavar="COLUMN", help="The weight of each edge."),
+        click.option(f"--header/{no_header}", default=None, help="Whether the edges have one."),
+    )
 
 
 def once(ctx: click.Context, param: click.Parameter, given: tuple) -> Any:
@@ -78,6 +98,16 @@ def check_clustering(is_asked: bool) -> None:
         )
 
 
+def choose_metric(metric: str, *hold_distances: bool) -> str:
+    """The metric that was given or, by default, the one that suits these matrices."""
+    source = click.get_current_context().get_parameter_source("metric")
+    if source != ParameterSource.DEFAULT or not any(hold_distances):
+        return metric
+    if not all(hold_distances):
+        raise click.UsageError("Some of --cluster hold distances and some not. Run them apart.")
+    return "precomputed"
+
+
 def orderings(multiple: bool) -> Callable[[Any], Any]:
     def option(*names: str, **settings: Any) -> Callable[[Any], Any]:
         return click.option(*names, multiple=True, callback=None if multiple else once, **settings)
@@ -85,7 +115,9 @@ def orderings(multiple: bool) -> Callable[[Any], Any]:
     return _together(
         option("--sort-by", metavar="COLUMN", help="Order by this column. Ties are random."),
         option("--order", type=PATH, help="A file that lists item names, or positions."),
-        option("--tree", type=PATH, help="Newick, .cdt/.gtr/.atr or a SciPy linkage matrix."),
+        option(
+            "--tree", type=PATH, help="Newick, NEXUS, .cdt/.gtr/.atr or a SciPy linkage matrix."
+        ),
         option(
             "--cluster",
             metavar="FILE_OR_OBSM_KEY",

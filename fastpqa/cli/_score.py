@@ -30,9 +30,6 @@ from fastpqa.order._ordering import Ordering
 @_options.null
 @_options.table_file
 @click.option(
-    "--no-header", is_flag=True, help="FILE has no header. Its columns go by number, from 1."
-)
-@click.option(
     "--table",
     type=click.Choice(["classes", "mixing", "strata"]),
     help="Print this table in place of the summary.",
@@ -87,7 +84,8 @@ def score(
     elif tree is not None:
         ordering = Ordering("tree", source.tree(tree))
     elif cluster is not None:
-        ordering = Ordering("cluster", source.matrix(cluster), linkage, metric)
+        data, are_distances = source.matrix(cluster)
+        ordering = Ordering("cluster", data, linkage, _options.choose_metric(metric, are_distances))
     items = encode_items(column, source.column(strata), source.column(units))
     items = items._replace(roll=items.roll._replace(place=f"{file} (see --names)"))
     (result,) = assess_columns({None: items}, ordering, check_options(**settings))

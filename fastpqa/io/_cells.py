@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Context, Decimal
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,14 @@ import pandas as pd
 from fastpqa._support.messages import Unclear, examples
 from fastpqa.io._request import MISSING
 
+_NAMES_TITLE = re.compile(
+    r"(?i:(.*[ ._-]|cell|sample|item|gene|row)?(id|name|barcode|index)s?"
+    r"|(cell|sample|item|gene|row)s?)|.*[a-z](ID|Id)"
+)
+_LABELS_TITLE = re.compile(
+    r"v1|(cell|sample|item|gene)?[ ._]?"
+    r"(label|class|type|cluster|group|category|annotation|order|position)(e?s)?"
+)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _SUBCLUSTER = re.compile(r"\d+(_\d+)+|\d+[a-z]")
 _ISO_DATE = re.compile(r"\d{4}[-/]\d\d\b")
@@ -22,6 +31,9 @@ _UNSORTABLE = {
     rf"(?i)(\d{{1,2}}[ -]{_MONTH}([ -]\d{{2,4}})?|{_MONTH}[ -](\d{{1,2}},? )?\d{{2,4}})\b.*": (
         "dates such as {}. Save them as 2024-01-31."
     ),
+    r"\d{4}([-/](\d\d[-/])?[Xx?]{2}.*|[- ]?[WQ]\d\d?)": (
+        "partial dates such as {}. Save them as years, as decimal years or as 2024-01-31."
+    ),
     r"\d+:\d\d(:\d\d)?": "times such as {}. Save them as numbers.",
     r"(?!\d+$)[-+\u2212$€£]?\s*\d[\d.,' \u00a0\u202f]*[%$€£]?": (
         "formatted numbers such as {}. Save them plain."
@@ -32,6 +44,19 @@ _UNSORTABLE = {
 def tidy(cell: str) -> str:
     cell = cell.strip()
     return cell if cell.isascii() else unicodedata.normalize("NFC", cell)
+
+
+def titles_names(cell: str) -> bool:
+    return bool(_NAMES_TITLE.fullmatch(cell.lstrip("# ")))
+
+
+def is_title(cell: str) -> bool:
+    return titles_names(cell) or bool(_LABELS_TITLE.fullmatch(cell.casefold()))
+
+
+def counts_rows(cells: list[str]) -> bool:
+    """Whether these just number the rows, as R and pandas do by default."""
+    return any(cells == [str(i + first) for i in range(len(cells))] for first in (0, 1, 2))
 
 
 def is_number(cell: str) -> bool:
@@ -50,9 +75,10 @@ def is_fraction(cell: str) -> bool:
     return is_number(cell) and float(cell.replace(",", ".")) % 1 > 0
 
 
-def has_decimal_point(cell: str) -> bool:
-    """Whether this is a number with a point that cannot be marking thousands."""
-    return "." in cell and is_number(cell) and not _THOUSANDS.fullmatch(cell)
+def plain_decimal_mark(cells: list[str]) -> str | None:
+    """The first point or comma in these numbers that cannot be marking thousands."""
+    plain = (cell for cell in cells if is_number(cell) and not _THOUSANDS.fullmatch(cell))
+    return next((mark for cell in plain for mark in ".," if mark in cell), None)
 
 
 def decimal_mark(numbers: Sequence[str], place: str) -> str:
@@ -75,39 +101,50 @@ def decimal_mark(numbers: Sequence[str], place: str) -> str:
 
 
 def as_labels(cells: pd.Series, missing: Sequence[str]) -> pd.Series:
-    """Labels as typed, but for the spaces around them."""
-    codes, spellings = pd.factorize(cells)
-    gaps = set(missing)
+    """Categories of cells as labels: as typed, but for the spaces around them."""
+    codes, spellings, gaps = cells.cat.codes.to_numpy(), cells.cat.categories, set(missing)
     tidied = (None if (label := tidy(cell)) in gaps else label for cell in spellings.tolist())
     merged, labels = pd.factorize(np.fromiter(tidied, object, len(spellings)))
     categories = pd.Index(labels, dtype=object)
-    return pd.Series(pd.Categorical.from_codes(merged[codes], categories), cells.index)
+    return pd.Series(
+        pd.Categorical.from_codes(merged.astype(codes.dtype)[codes], categories), cells.index
+    )
 
 
 def as_sort_key(labels: pd.Series, name: str) -> pd.Series:
     """Numbers or dates if that is what `as_labels` found, else the labels, which have no order."""
     cells, place = labels.cat.categories, f"column {name!r}"
-    spelled = np.array([cell.replace(",", ".") for cell in cells.tolist()], object)
-    values = pd.Index(pd.to_numeric(spelled, errors="coerce"), dtype=float)
-    if _are_all_read(cells, values, name, "numbers"):
+    are_numbers = np.fromiter(map(is_number, cells.tolist()), bool, len(cells))
+    if _are_all_read(cells, are_numbers, name, "numbers"):
         decimal_mark(cells.tolist(), place)
+        values = _in_order([cell.replace(",", ".") for cell in cells.tolist()])
     else:
-        sample = cells[:200]
         dates = cells.where([bool(_ISO_DATE.match(cell)) for cell in cells.tolist()])
         values = pd.to_datetime(dates, format="ISO8601", utc=True, errors="coerce").tz_convert(None)
-        if not _are_all_read(cells, values, name, "dates"):
-            for pattern, mend in _UNSORTABLE.items():
-                if 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in sample) > len(sample):
-                    raise ValueError(f"Column {name!r} holds {mend.format(examples(cells))}")
+        for pattern, mend in _UNSORTABLE.items():
+            found = [cell for cell in cells[values.isna()][:200] if re.fullmatch(pattern, cell)]
+            if 2 * len(found) > min(values.isna().sum(), 200):
+                raise ValueError(f"Column {name!r} holds {mend.format(examples(found))}")
+        if not _are_all_read(cells, values.notna(), name, "dates"):
             return labels
     return pd.Series(
         values.take(labels.cat.codes, allow_fill=True, fill_value=np.nan), labels.index
     )
 
 
-def _are_all_read(cells: pd.Index, values: pd.Index, name: str, kind: str) -> bool:
+def _in_order(numbers: list[str]) -> pd.Index:
+    """The numbers or, where floats could not tell them apart, their ranks."""
+    values = pd.Index(np.array(numbers, object).astype(float))
+    if values.is_unique:
+        return values
+    context = Context(traps=[])
+    ranks = pd.factorize(np.array([Decimal(x, context) for x in numbers]), sort=True)[0]
+    return pd.Index(np.where(np.isfinite(values), ranks, np.nan))
+
+
+def _are_all_read(cells: pd.Index, are_read: np.ndarray, name: str, kind: str) -> bool:
     """Whether the cells are of this kind. It is an error if most are and a few are not."""
-    others = [cell for cell in cells[values.isna()].tolist() if cell.lower() != "nan"]
+    others = cells[~are_read].tolist()
     if not others:
         return True
     if 2 * len(others) > len(cells) or len(cells) < 3 or all(map(_SUBCLUSTER.fullmatch, others)):

@@ -1,43 +1,41 @@
 """Files with one value a line: labels, or an order."""
 
-import csv
 import re
 
 import numpy as np
 import pandas as pd
 
 from fastpqa._support.messages import Unclear, counted, examples
-from fastpqa.io import _delimited
-from fastpqa.io._cells import as_labels, is_number, is_number_or_gap, tidy
-from fastpqa.io._layout import NO_DELIMITER, Layout, find_layout, is_one_column
+from fastpqa.io._cells import as_labels, counts_rows, is_number, is_number_or_gap, is_title, tidy
+from fastpqa.io._layout import Layout, guess_layout, is_one_column, starts_with_header
 from fastpqa.io._request import Request, no_column_chosen, plain
+from fastpqa.io._rows import NO_DELIMITER, Kind, Rows, as_bytes
 
-_HEADER_WORDS = re.compile(
-    r"x|v1|(cell|sample|item|gene)?[ ._]?"
-    r"(label|class|type|cluster|group|category|annotation|order|name|id|barcode|index|position)(e?s)?"
-    r"|cells?|samples?|items?|genes?"
-)
 # In a shorter list, or one with more such classes, a class of one item on top is no surprise.
 _LONG_LIST, _FEW_SINGLES = 20, 0.1
 
 
-def read_labels(text: str, request: Request) -> pd.Series:
-    if not request.no_header and not is_one_column(text):
-        question = no_column_chosen(find_layout(text).header)
-        raise Unclear(question.cause, **question.mends, no_header="If those are not column names")
-    layout = Layout(NO_DELIMITER, [""], text.strip(), [])
-    lines = _delimited.parse(
-        layout,
-        [0],
-        dtype=object,
-        na_filter=False,
-        skip_blank_lines=False,
-        quoting=csv.QUOTE_NONE,
-    )[0]
-    lines = lines.astype("category").map(_unquoted, na_action="ignore")  # Once for each label.
+def read_labels(text: str, request: Request) -> pd.DataFrame:
+    """A table of the one column. An empty line is a missing label."""
+    if not request.no_header and not is_one_column(text, request.sep):
+        header = guess_layout(text, True, request.sep).header
+        raise no_column_chosen(header, no_header="If those are not column names")
+    rows, body, lines = _read_lines(text)
     if not request.no_header and _starts_with_header(lines):
-        lines = lines.iloc[1:].reset_index(drop=True)
-    return as_labels(lines, request.missing)
+        is_header = (lines == lines.iloc[0]).to_numpy()
+        rows.kinds[body[is_header][1:]] = Kind.REPEATED_HEADER
+        lines = lines[~is_header].reset_index(drop=True).cat.remove_unused_categories()
+    table = pd.DataFrame({"labels": as_labels(lines, request.missing)})
+    table.attrs["skipped"] = rows.skipped()
+    return table
+
+
+def _read_lines(text: str) -> tuple[Rows, np.ndarray, pd.Series]:
+    rows = Rows(as_bytes(text), NO_DELIMITER, keeps_marked=True, quote="\0")
+    if not (items := rows.items).size:
+        raise ValueError("The file lists no items.")
+    body = items[0] + np.flatnonzero(rows.kinds[items[0] : items[-1] + 1] <= Kind.BLANK)
+    return rows, body, rows.column(body, 0).map(_unquoted, na_action="ignore").astype("category")
 
 
 def _unquoted(line: str) -> str:
@@ -49,12 +47,12 @@ def _unquoted(line: str) -> str:
 
 def _starts_with_header(lines: pd.Series) -> bool:
     counts, first = lines.value_counts(sort=False).to_dict(), lines.iloc[0]
-    if counts.pop(first) > 1 or not counts:
-        return False
+    if counts.pop(first) > 1 or not counts:  # Files joined end to end repeat their header.
+        return is_title(first) and np.diff(np.flatnonzero(lines == first)).min(initial=3) > 2
     are_numbers = all(map(is_number_or_gap, counts))
     if is_number_or_gap(first):
         return first == "0" and not any(map(is_number, counts))  # pandas' name for a lone column
-    if are_numbers or (len(first) > 1 and _is_header_word(first)):
+    if are_numbers or is_title(first):
         return True
     if len(lines) > _LONG_LIST and list(counts.values()).count(1) < _FEW_SINGLES * len(lines):
         raise Unclear(
@@ -65,29 +63,23 @@ def _starts_with_header(lines: pd.Series) -> bool:
     return False
 
 
-def _is_header_word(cell: str) -> bool:
-    return bool(_HEADER_WORDS.fullmatch(plain(cell)))
-
-
-def read_entries(text: str) -> list[str]:
-    """What an order file lists, with its header if it has one."""
+def read_entries(text: str) -> tuple[list[str], list[str]]:
+    """What an order file lists, perhaps under a header, and what was skipped."""
     if re.fullmatch(r"[ \n]*+\d[-+\d.eE\s,;]*+", text):  # R's write() puts five on a line.
-        entries = text.replace(",", " ").replace(";", " ").split()
-    elif "\n" not in text.strip():
+        return text.replace(",", " ").replace(";", " ").split(), []
+    if "\n" not in text.strip():
         raise ValueError("The file has just one line. Give each item a line of its own.")
-    elif is_one_column(text):
-        entries = list(map(_unquoted if '"' in text else tidy, text.split("\n")))
+    if is_one_column(text):
+        rows, _, cells = _read_lines(text)
     else:
-        layout = find_layout(text, ["x"])  # R's name for a lone column, which spaces may set off
-        field = _field_of_order(layout)
-        cells = _delimited.parse(layout, [field], dtype=object, na_filter=False)[field]
-        entries = [layout.header[field], *map(tidy, cells.tolist())]
-    return list(filter(None, entries))
+        layout = guess_layout(text, starts_with_header)
+        rows, cells = layout.rows, layout.read(_field_of_order(layout))
+    return list(filter(None, map(tidy, cells))), rows.skipped()
 
 
 def _field_of_order(layout: Layout) -> int:
     """The first field that says more than the number of its row."""
-    field = int(len(layout.header) > 1 and layout.counts_rows(0))
+    field = int(len(layout.header) > 1 and counts_rows(layout.column(0)))
     for other, title in enumerate(layout.header):
         cells = layout.column(other)
         if other == 0 or (other == field and not layout.header[0]):
@@ -112,7 +104,7 @@ def as_order(entries: list[str], names: pd.Index) -> np.ndarray | pd.Index:
 
     if entries:
         first, is_spare = entries[0], len(entries) == n_items + 1
-        is_header = is_spare or _is_header_word(first)
+        is_header = is_spare or is_title(first) or first == "x"  # R's title
         # "0" is how pandas names a lone column.
         if (is_spare and first == "0") or (is_header and not (is_number(first) or is_known(first))):
             entries = entries[1:]

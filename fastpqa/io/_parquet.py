@@ -6,40 +6,50 @@ from typing import Any
 import pandas as pd
 
 from fastpqa._support.extras import require
+from fastpqa.io._matrix import find_names
 from fastpqa.io._request import Request, find_column, no_column_chosen
+
+SUFFIXES = (".parquet", ".pq")
 
 
 def read_columns(path: Path, request: Request) -> pd.DataFrame:
     parquet = require("pyarrow.parquet", extra="parquet")
     schema = parquet.read_schema(path)
-    if not request.columns and len(schema.names) > 1:
-        raise no_column_chosen(schema.names)
-    fields = {
-        x: schema.names[find_column(x, schema.names)] for x in request.columns or schema.names
-    }
-    names = _names_field(schema, request.names_column) if request.with_names else None
-    names = None if names in fields.values() and not request.names_column else names
-    wanted = sorted({*fields.values(), *([names] if names else [])})
+    titles, stored = schema.names, _stored_index(schema)
+    columns = request.columns or [title for title in titles if title != str(stored)]
+    if not request.columns and len(columns) > 1:
+        raise no_column_chosen(titles)
+    fields = {name: titles[find_column(name, titles)] for name in columns}
+    names = titles[0] if stored is None and titles[0] not in fields.values() else stored
+    if (chosen := request.names_column) and chosen != getattr(stored, "name", None):
+        names = titles[find_column(chosen, titles)]
+    names = names if request.with_names else None
+    wanted = sorted({*fields.values(), *([names] if isinstance(names, str) else [])})
     table = parquet.read_table(path, columns=wanted).to_pandas(
         ignore_metadata=True,
         deduplicate_objects=False,
-        categories=[x for x in wanted if x != names and "string" in str(schema.field(x).type)],
+        integer_object_nulls=True,  # As floats, large ones would collide.
+        categories=[x for x in set(fields.values()) if "string" in str(schema.field(x).type)],
     )
-    index = pd.Index(table[names]) if names else None
+    index = pd.Index(table[names].to_numpy(), name=names) if isinstance(names, str) else names
     return pd.DataFrame({name: table[field].array for name, field in fields.items()}, index)
 
 
-def read_matrix(path: Path) -> pd.DataFrame:
-    table = require("pyarrow.parquet", extra="parquet").read_table(path).to_pandas()
-    first, *others = (dtype.kind for dtype in table.dtypes)
-    are_ids = first in "iu" and "f" in others and table.iloc[:, 0].is_unique
-    if isinstance(table.index, pd.RangeIndex) and (are_ids or first not in "fiu"):
-        return table.set_index(table.columns[0])
-    return table
+def read_matrix(path: Path, names_title: str | None) -> pd.DataFrame:
+    stored = require("pyarrow.parquet", extra="parquet").read_table(path)
+    table, index = stored.to_pandas(), _stored_index(stored.schema)
+    if isinstance(index, pd.Index):
+        return table.set_axis(index)
+    columns = [list(map(str, column)) for _, column in table[:200].items()]
+    place = find_names(list(map(str, table.columns)), columns, names_title)
+    return table if index or place is None else table.set_index(table.columns[place])
 
 
-def _names_field(schema: Any, chosen: str | None) -> str:
-    if chosen:
-        return schema.names[find_column(chosen, schema.names)]
-    stored = (schema.pandas_metadata or {}).get("index_columns", [])
-    return next((field for field in stored if isinstance(field, str)), schema.names[0])
+def _stored_index(schema: Any) -> str | pd.Index | None:
+    """The field of pandas' index or, for consecutive ids, which take no field, the index itself."""
+    index = next(iter((schema.pandas_metadata or {}).get("index_columns", [])), None)
+    if not isinstance(index, dict):
+        return index
+    name, start, stop, step = (index[key] for key in ("name", "start", "stop", "step"))
+    are_ids = name is not None or (start, step) != (0, 1)
+    return pd.Index(list(range(start, stop, step)), name=name) if are_ids else None

@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 from fastpqa._support.messages import Unclear, examples
 
-MISSING = ("", "NA", "NaN")
+# What pandas, NumPy, R and Excel write where there is no value.
+MISSING = (
+    *("", "NA", "NaN", "nan", "<NA>", "NaT"),
+    *("#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"),
+)
 
 
 class Request(NamedTuple):
@@ -16,10 +20,11 @@ class Request(NamedTuple):
     missing: Sequence[str] = MISSING
     no_header: bool = False
     keys: Sequence[str] = ()  # Those of the columns that are only sorted by.
+    sep: str | None = None
 
 
 def plain(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return " ".join(name.lstrip("#").split()).casefold()
 
 
 def find_column(name: str, available: Sequence[str], noun: str = "column") -> int:
@@ -34,7 +39,6 @@ def find_column(name: str, available: Sequence[str], noun: str = "column") -> in
     raise ValueError(f"There is no {noun} {name!r}. {listing}")
 
 
-def no_column_chosen(available: Sequence[str]) -> Unclear:
-    return Unclear(
-        f"The columns are: {examples(available, 60)}.", labels="To say which holds the classes"
-    )
+def no_column_chosen(available: Sequence[str], **mends: str) -> Unclear:
+    listing = f"The columns are: {examples(available, 60)}."
+    return Unclear(listing, labels="To say which holds the classes", **mends)

@@ -1,9 +1,10 @@
 """A file or standard input as text."""
 
 import gzip
-import io
 import sys
 from pathlib import Path
+
+from fastpqa.io._formats import refuse_known
 
 STANDARD_INPUT = Path("-")
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
@@ -18,17 +19,13 @@ def read_text(path: Path) -> str:
     """The text, with \\n for every kind of line end."""
     from bs4.dammit import UnicodeDammit
 
+    data = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
+    data = gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+    refuse_known(data=data)
     # It would log a complaint about no bytes at all.
-    text = UnicodeDammit(_read_bytes(path) or b" ", user_encodings=_ENCODINGS).unicode_markup
+    text = UnicodeDammit(data or b" ", user_encodings=_ENCODINGS).unicode_markup
     if not text or text.isspace():
         raise ValueError("The file is empty.")
     if "\0" in text:
-        raise ValueError(
-            "The file is not text. If it is gzipped or a workbook, give it its suffix."
-        )
-    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-
-
-def _read_bytes(path: Path) -> bytes:
-    data = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
-    return gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+        raise ValueError("The file is not text, nor any format that is read. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

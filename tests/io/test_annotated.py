@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import fastpqa
 from fastpqa.io import _annotated as annotated
@@ -50,12 +51,37 @@ def write_0_6(path):
         file["obsm"] = np.array([(row,) for row in POINTS], [("X_pca", float, 3)])
 
 
+def write_0_14(path):
+    """With compat="0.14", members are numbered, and an array has their names."""
+    write_current(path)
+    with h5py.File(path, "r+") as file:
+        for group, version, listing, stem, keys in [
+            (file["obs"], "0.3.0", "columns", "column", ["_index", "type", "nullable"]),
+            (file["obsm"], "0.2.0", "keys", "item", ["X_pca"]),
+        ]:
+            for i, key in enumerate(keys):
+                group.move(key, f"{stem}_{i}")
+            anndata.io.write_elem(group, listing, np.array(keys, object))
+            group.attrs["encoding-version"] = version
+        del file["obs"].attrs["_index"], file["obs"].attrs["column-order"]
+        file["obs"].attrs["df:index"] = 0
+
+
+def write_fixed_lengths(path):
+    write_current(path)
+    with h5py.File(path, "r+") as file:
+        file["obs"].attrs["column-order"] = np.array(["type", "nullable"], "S")
+        file["obs"].attrs["_index"] = np.bytes_("_index")
+
+
 @pytest.mark.parametrize(
     ("write", "name", "column"),
     [
         (write_current, "a.h5ad", "type"),
         (write_current, "a.h5ad", "nullable"),
         (write_current, "a.zarr", "type"),
+        (write_0_14, "a.h5ad", "type"),
+        (write_fixed_lengths, "a.h5ad", "type"),
         (write_0_7, "a.h5ad", "type"),
         (write_0_6, "a.h5ad", "type"),
     ],
@@ -99,3 +125,32 @@ def test_real_files(run, shared_data, name, column, n_items):
     result = json.loads(output.stdout)
     assert result["n_items"] == n_items
     assert result["contiguity"] > 0.5
+
+
+def test_modalities_of_mudata_follow_its_cells(tmp_path):
+    obs = pd.DataFrame({"type": pd.Categorical(["T", "B"]), "depth": [5, 6]}, ["c", "a"])
+    links = {"connectivities": sparse.csr_matrix([[0, 2], [3, 0]])}
+    rna = anndata.AnnData(obs=obs, obsm={"X_pca": POINTS[:2]}, obsp=links)
+    with h5py.File(path := tmp_path / "a.h5mu", "w") as file:
+        anndata.io.write_elem(file, "obs", pd.DataFrame(index=["a", "b", "c"]))
+        anndata.io.write_elem(file, "mod", {"rna": rna})
+        anndata.io.write_elem(file, "obsmap", {"rna": np.array([2, 0, 1], np.uint32)})
+    table = annotated.read_columns(path, Request(["rna:type", "rna:depth"], with_names=True))
+    assert table.dropna(how="all").T.to_dict("list") == {"a": ["B", 6], "c": ["T", 5]}
+    assert annotated.read_embedding(path, "rna:X_pca").loc["a"].tolist() == POINTS[1].tolist()
+    matrix = annotated.read_pairwise(path, "rna:connectivities")
+    assert matrix.toarray().tolist() == [[0, 0, 3], [0, 0, 0], [2, 0, 0]]
+
+
+def test_a_zarr_chunk_that_is_cut_short(run, tmp_path):
+    write_current(tmp_path / "a.zarr")
+    chunk = next(x for x in (tmp_path / "a.zarr/obs/type/codes").rglob("0") if x.is_file())
+    chunk.write_bytes(chunk.read_bytes()[:-9])
+    assert "cut short" in run("score", "a.zarr", "--labels", "type", status=2).stderr
+
+
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_colours_as_numbers(kind):
+    colors = kind([(1, 0, 0), (0, 0.2, 0), (0, 0, 1.0)])
+    found = annotated.class_colors(pd.Series(LABELS), colors)
+    assert found == {"T": "#ff0000", "B": "#003300", "Müller": "#0000ff"}

@@ -52,8 +52,9 @@ def test_edge_lists(read, form):
     graph = read(LISTS[form])
     assert edges_of(graph) == set(map(frozenset, EDGES))
     assert list(graph.nodes.index) == ["lexA", "recA", "sulA", "ftsZ", "minC"]
-    weighted = form in ("networkx", "title", "unknown titles over weights")
-    assert graph.notes == (("Weights were ignored.",) if weighted else ())
+    assert (graph.weights is not None) == (form == "unknown titles over weights")
+    notes = {"tabs and comments": "Skipped 2 comment lines.", "title": "Skipped 1 title line."}
+    assert "".join(graph.notes) == notes.get(form, "")
 
 
 def test_numbered_nodes_stand_in_rising_order(read):
@@ -77,8 +78,112 @@ def test_an_odd_first_edge_is_not_taken_for_a_header(read, text):
     assert read(text).n_edges == 3
 
 
-def test_a_column_of_edge_ids_is_pointed_out(read):
-    assert "first column never repeats" in read("id,a,b\n" + lines("{i},{},{}")).notes[0]
+@pytest.mark.parametrize(
+    ("text", "source", "target"),
+    [
+        ("id,a,b\n" + lines("{i},{},{}"), "a", "B"),
+        ("#id\tOfficial A\tOfficial B\n" + lines("{i}\t{}\t{}"), "Official A", "3"),
+        ("a,alias,b\n" + lines("{0},{0},{1}"), "a", "b"),
+        (lines("{} binds {}"), "1", "3"),
+        (lines("2020 {} {}"), "2", "3"),
+    ],
+)
+def test_ends_with_several_readings_are_asked_for(read, text, source, target):
+    with pytest.raises(ValueError, match=r"give source=.*give target="):
+        read(text)
+    assert edges_of(read(text, source=source, target=target)) == set(map(frozenset, EDGES))
+
+
+def test_numbered_edges_between_numbered_nodes_are_asked_about(read):
+    text = "".join(f"{i} {a} {b}\n" for i, (a, b) in enumerate(nx.complete_graph(5).edges))
+    with pytest.raises(ValueError, match="give source="):
+        read(text)
+
+
+def test_a_count_of_nodes_and_edges_is_not_taken_for_an_edge(read):
+    text = "6 15\n" + "".join(f"{a} {b}\n" for a, b in nx.complete_graph(6).edges)
+    with pytest.raises(ValueError, match="give header="):
+        read(text)
+    assert read(text, header=True).n_nodes == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [(lines("{}\t{}\t+"), "a.txt"), (lines("{} pp {}"), "a.sif"), (lines("{} {};"), "a.txt")],
+)
+def test_ends_with_one_reading(read, text, name):
+    assert edges_of(read(text, name)) == set(map(frozenset, EDGES))
+
+
+def weights_of(graph):
+    """In the order of EDGES."""
+    matrix = sparse.csr_array((graph.weights, graph.indices, graph.indptr))
+    return [matrix[tuple(graph.nodes.index.get_indexer(edge))] for edge in EDGES]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (lines("{} {} {i}"), {}),
+        (lines("{};{};{i},0"), {}),
+        (lines("{} {} {i} 1700000000"), {}),
+        (lines("{} {} {{'sign': 7, 'weight': {i}}}"), {}),
+        (lines("{},{},{{'weight': np.float64({i}.0)}}"), {}),
+        ("Weight,year,from,to\n" + lines("{i},200{i},{},{}"), {}),
+        ("#node1\tnode2\ttextmining\tcombined_score\n" + lines("{}\t{}\t0.5\t{i}"), {}),
+        ("from,to,calls\n" + lines("{},{},{i}"), {"weight": "calls"}),
+    ],
+)
+def test_weights_of_listed_edges(read, text, options):
+    graph = read(text, **options)
+    assert (weights_of(graph), graph.notes) == ([1, 2, 3, 4, 5], ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines("{} {} 200{i}"),
+        lines("{} {} 170000000{i}.5"),
+        lines("{} {} -{i}"),
+        "from,to,id\n" + lines("{},{},{i}"),
+        "from,to,pvalue\n" + lines("{},{},0.0{i}"),
+        "".join(f"n{a} n{b} {i}\n" for i, (a, b) in enumerate(nx.complete_graph(6).edges, 1)),
+    ],
+)
+def test_other_numbers_are_not_weights(read, text):
+    graph = read(text)
+    assert graph.weights is None
+    assert graph.notes[0].startswith("No column was taken for weights")
+
+
+@pytest.mark.parametrize("suffix", ["gml", "graphml", "pajek"])
+def test_weights_as_networkx_writes_them(tmp_path, suffix):
+    original = nx.Graph((*edge, {"weight": i}) for i, edge in enumerate(EDGES, 1))
+    getattr(nx, f"write_{suffix}")(original, tmp_path / f"a.{suffix}")
+    assert weights_of(read_graph(tmp_path / f"a.{suffix}")) == [1, 2, 3, 4, 5]
+
+
+def test_numbers_as_igraph_writes_them_in_gml(read):
+    nodes = 'node [ id 0 x Inf label "an Inf" ] node [ id 1 x -Inf ] node [ id 2 x NaN ]'
+    edges = "edge [ source 0 target 1 value 1e-05 ] edge [ source 1 target 2 value 2 ]"
+    graph = read(f"graph [ {nodes} {edges} ]", "a.gml")
+    assert graph.nodes["x"].astype(str).tolist()[:2] == ["inf", "-inf"]
+    assert (graph.nodes["label"][0], set(graph.weights)) == ("an Inf", {1e-5, 2})
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        "*Arcs\n*Edges\n1 2\n2 3 1 c Blue\n",
+        '*Arcs :1 "likes"\n1 2\n2 1\n% a comment\n*edges\n3 2\n*Partition x\n*Vertices 4\n1\n',
+        "*Edgeslist\n2 1 3\n4\n",
+        "*Matrix\n0 1 0 0\n1 0 1 0\n0 1 0 0\n0 0 0 0\n",
+    ],
+)
+def test_pajek(read, links):
+    graph = read(f'*Network n\n*Vertices 4\n1 "a b" 0.5 0.5\n2 c\n{links}', "a.net")
+    assert list(graph.nodes.index) == ["a b", "c", "3", "4"]
+    assert edges_of(graph) == {frozenset(["a b", "c"]), frozenset("c3")}
 
 
 def test_nodes_may_be_named_like_titles(read):
@@ -173,12 +278,14 @@ def test_anndata(tmp_path):
     ("text", "name", "message"),
     [
         ("", "a.txt", "empty"),
-        ("# nothing\n", "a.txt", "a line for each edge"),
-        ("1 2\n3\n2 3\n", "a.txt", "Edge 2 has only one end"),
+        ("# nothing\n", "a.txt", "no rows"),
+        ("1 2\n3\n2 3\n", "a.txt", "Line 2, '3', has 1 field"),
         ("source,target\na,b\nNA,b\n", "a.csv", "only one end"),
         ("a\nb\nc\n", "a.txt", "two node names"),
-        ("gene,score\na,0.5\nb,0.25\n", "a.csv", "Weights stand in place"),
-        ("a pp b\nb pp c\n", "a.sif", "not read"),
+        ("gene,score\na,0.5\nb,0.25\n", "a.csv", "which two columns"),
+        ("digraph { a -> b }", "a.txt", "Graphviz"),
+        ("*Vertices 2\n*Edges\n1 3\n", "a.net", "Line 3, '1 3', does not fit"),
+        ("from,to,weight\na,b,1\nb,c,\n", "a.csv", "Line 3, 'b,c,', has no number"),
         ("graph [ node [", "a.gml", "cannot be read"),
         ("<graphml", "a.graphml", "cannot be read"),
         ("%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 2\n", "a.mtx", "square"),

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist, squareform
 
 import fastpqa
 
@@ -206,3 +207,61 @@ def test_real_files_in_different_row_orders(run, shared_data):
         "json",
     )
     assert json.loads(output.stdout) == expected.to_dict() | {"linkage": "ward"}
+
+
+DISTANCES = pd.DataFrame(squareform(pdist(MIXED)), MIXED.index, MIXED.index)
+
+
+def phylip(part, wrap=99):
+    rows = (part(list(map(str, row)), i) for i, row in enumerate(DISTANCES.to_numpy()))
+    cells = ([x + "\n" * (j % wrap == wrap - 1) for j, x in enumerate(row)] for row in rows)
+    return lines((" ".join([x, *row]) for x, row in zip(MIXED.index, cells, strict=True)), " 30\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DISTANCES[NAMES].to_csv(),
+        DISTANCES.to_csv(sep="\t", index_label="snp-dists 0.8.2"),
+        DISTANCES.to_csv(sep="\t", index_label="#query"),
+        DISTANCES.rename(columns=lambda name: name.replace("-", ".")).to_csv(),
+        DISTANCES.to_csv(index=False),
+        DISTANCES.loc[NAMES, NAMES].to_csv(index=False, header=False),
+        DISTANCES.where(np.tri(30, dtype=bool)).to_csv(),
+        DISTANCES.stack().to_csv(),
+        phylip(lambda row, i: row, wrap=7),
+        phylip(lambda row, i: row[:i]),
+        phylip(lambda row, i: row[: i + 1]),
+        phylip(lambda row, i: row[i + 1 :]),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_every_spelling_of_distances(rho, text):
+    tree = fastpqa.linkage(DISTANCES, metric="precomputed")
+    assert rho("--cluster", text) == fastpqa.pqa(LABELS, tree=tree).serial_correlation
+
+
+def test_distances_that_are_not_whole(rho):
+    assert "cut short" in rho("--cluster", phylip(lambda row, i: row)[:-99], status=2)
+    assert "lists pairs" in rho("--cluster", (1 - DISTANCES).stack().to_csv(), status=2)
+
+
+def test_tiny_coordinates_keep_their_digits(rho):
+    expected = fastpqa.pqa(LABELS, tree=fastpqa.linkage(POINTS)).serial_correlation
+    assert rho("--cluster", (MIXED * 1e-20).to_csv(float_format="%.25f")) == expected
+
+
+def test_whole_numbers_under_the_title_of_the_names_are_names(rho):
+    counts = (POINTS * 10**4).astype(int).set_axis(range(100, 130))
+    LABELS.set_axis(counts.index).to_csv("meta.csv", index_label="plot")
+    expected = fastpqa.pqa(LABELS.to_numpy(), tree=fastpqa.linkage(counts.to_numpy()))
+    assert rho("--cluster", counts[::-1].to_csv(index_label="plot")) == expected.serial_correlation
+
+
+def test_consecutive_ids_of_labels_in_parquet(run):
+    ids = pd.RangeIndex(101, 131, name="id")
+    LABELS.set_axis(ids).to_frame().to_parquet("meta.parquet")
+    POINTS.set_axis(ids)[::-1].to_csv("points.csv")
+    output = run("score", "meta.parquet", "--cluster", "points.csv", "--format", "json")
+    expected = fastpqa.pqa(LABELS, tree=fastpqa.linkage(POINTS)).serial_correlation
+    assert json.loads(output.stdout)["serial_correlation"] == expected

@@ -3,7 +3,6 @@
 import csv
 import gzip
 from pathlib import Path
-from unittest.mock import patch
 
 import anndata
 import numpy as np
@@ -14,6 +13,7 @@ from hypothesis import strategies as st
 
 from fastpqa.io import _delimited as delimited
 from fastpqa.io import _lists as lists
+from fastpqa.io import _matrix as matrix
 from fastpqa.io._newick import read_newick
 from fastpqa.io._request import Request
 
@@ -26,8 +26,7 @@ NUMBERS = st.integers(-(10**6), 10**6).map(lambda i: (2 * i + 1) / 32)
 def test_tables(rows, delimiter, quoting):
     table = pd.DataFrame(rows, [f"c{i}" for i in range(len(rows))], ["type", "time"])
     text = table.to_csv(sep=delimiter, quoting=quoting, lineterminator="\n\n")
-    with patch.object(delimited, "_PIECE", 7):
-        found = delimited.read_columns(text, Request(["type", "time"], True, keys=["time"]))
+    found = delimited.read_columns(text, Request(["type", "time"], True, keys=["time"]))
     assert found.to_dict() == table.to_dict()
 
 
@@ -42,7 +41,7 @@ def test_matrices(rows, marks, has_header, has_names):
     text = table.to_csv(
         sep=marks[0], decimal=marks[1], header=has_header, index=has_names, index_label="cell"
     )
-    found = delimited.read_matrix(text)
+    found = matrix.read_matrix(matrix.find_layout(text))
     assert found.to_numpy().tolist() == table.to_numpy().tolist()
     assert found.index.equals(table.index) == has_names
 
@@ -50,7 +49,7 @@ def test_matrices(rows, marks, has_header, has_names):
 @given(st.lists(WORDS, min_size=1), QUOTINGS)
 def test_lists(labels, quoting):
     text = pd.Series(labels).to_csv(index=False, header=False, quoting=quoting)
-    assert lists.read_labels(text, Request(no_header=True)).tolist() == labels
+    assert lists.read_labels(text, Request(no_header=True))["labels"].tolist() == labels
 
 
 @given(st.lists(st.recursive(WORDS, lambda nodes: st.lists(nodes, min_size=1)), min_size=1))

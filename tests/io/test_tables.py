@@ -1,5 +1,8 @@
 import gzip
 import json
+import re
+from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -67,7 +70,9 @@ def save(name, content):
 
 
 def figures(run, *arguments, **settings):
-    return json.loads(run("score", *arguments, "--seed", 0, "--format", "json", **settings).stdout)
+    output = run("score", *arguments, "--seed", 0, "--format", "json", **settings)
+    result = json.loads(output.stdout)
+    return result | {"notes": [note for note in result["notes"] if not note.startswith("Skipped")]}
 
 
 def test_a_gzipped_table_gives_the_same_answer(run):
@@ -247,7 +252,7 @@ def test_ambiguous_sort_keys(run, keys, message):
             "no column 'type'. The columns are: 'cell', 'kind', 'time'",
         ),
         ("t.csv", CSV.replace("time", "type"), "2 columns are named 'type'"),
-        ("t.csv", CSV.replace('"', ""), "more than 3 fields in 2 rows, first in row 2"),
+        ("t.csv", CSV.replace('"', ""), "Line 3, 'c1,B, naive,2.25', has 4 fields"),
         ("t.csv", CSV[: CSV.index("naive")], "cut short"),
         ("t.csv", CSV[: CSV.index("c9") + 5], "cut short"),
         ("t.csv", "", "empty"),
@@ -255,13 +260,49 @@ def test_ambiguous_sort_keys(run, keys, message):
         ("t.csv", bytes(range(256)), "not text"),
         ("t.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:60], "cut short"),
         ("t.h5ad.gz", gzip.compress(b"\x89HDF", mtime=0), "Unpack"),
-        ("t.xlsx", CSV, "damaged"),
-        ("t.parquet", CSV, "damaged"),
-        ("t.h5ad", CSV, "damaged"),
-        ("t.zarr", CSV, "damaged"),
+        ("t.xlsx", CSV, "This is text"),
+        ("t.parquet", CSV, "This is text"),
+        ("t.h5ad", CSV, "This is text"),
+        ("t.zarr", CSV, "This is text"),
     ],
 )
 def test_bad_files(run, name, content, message):
     error = run("score", save(name, content), "--labels", "type", status=2).stderr
     assert error.startswith(f"Error: {name}: ")
     assert message in error
+
+
+def test_a_folder_of_parts_is_named_as_one(run):
+    TABLE.to_parquet("t.parquet", partition_cols=["cell"])
+    assert "parts of Parquet" in run("score", "t.parquet", "--labels", "type", status=2).stderr
+
+
+def test_large_integers_beside_gaps_keep_their_order(run):
+    times = pd.array([2**60 + 3, 2**60, None, 2**60 + 2, 2**60 + 1, -1], "Int64")
+    pd.DataFrame({"type": list("ABCABC"), "time": times}).to_parquet("t.parquet")
+    result = figures(run, "t.parquet", "--labels", "type", "--sort-by", "time", "--missing", -1)
+    assert (result["n_items"], result["contiguity"], result["score_interval"]) == (4, 1, None)
+
+
+def test_a_chart_sheet_is_passed_over(run):
+    workbook = openpyxl.Workbook()
+    workbook.create_chartsheet("chart", 0).add_chart(openpyxl.chart.BarChart())
+    for label in ["type", *"AABB"]:
+        workbook["Sheet"].append([label])
+    workbook.save("t.xlsx")
+    assert figures(run, "t.xlsx", "--labels", "type")["n_items"] == 4
+
+
+def test_merged_cells_in_ods(run):
+    cell = '<table:table-cell office:value-type="string" {}><text:p>{}</text:p></table:table-cell>'
+    merged, covered = 'table:number-rows-spanned="2"', "<table:covered-table-cell/>"
+    labels = cell.format("", "type"), cell.format(merged, "A"), covered, cell.format(merged, "B")
+    rows = "".join(
+        f"<table:table-row>{cell.format('', f'c{i}')}{label}</table:table-row>"
+        for i, label in enumerate([*labels, covered])
+    )
+    with ZipFile(Path(__file__).parent / "cases/plain.ods") as old, ZipFile("t.ods", "w") as new:
+        for name in old.namelist():
+            text = old.read(name).decode()
+            new.writestr(name, re.sub("(?s)<table:table-row.*</table:table-row>", rows, text))
+    assert figures(run, "t.ods", "--labels", "type")["n_items"] == 4

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastpqa
+from fastpqa.cli._inputs import Source
 from fastpqa.io._newick import read_newick
 
 
@@ -112,3 +113,45 @@ def test_real_treeview_files(shared_data):
     genes = fastpqa.read_tree(shared_data / "spellman.cdt")
     assert genes.names[genes.leaves].tolist() == drawn
     assert fastpqa.read_tree(shared_data / "spellman.atr").n_leaves == 60
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        "BEGIN TREES; TREE * 'a = b' = [&U] ('it''s; 1',(b_c,d)[&h={1,2}]:0.5); END;",
+        "begin trees; translate 1 'it''s; 1', 3 d, 2 b_c,; tree t [&lnP=-1] = (1,(2,3)); end;",
+        "begin taxa; taxlabels d 'it''s; 1'[&!color=#fff] b_c; end; [a; [nested] tree x = (a,b);]"
+        'begin trees; tree t=(2,(3,1)); end; begin figtree; set a.b=";"; end;',
+    ],
+)
+def test_nexus(tmp_path, blocks):
+    (tmp_path / "tree").write_text(f"#NEXUS\n{blocks}\n")
+    tree = fastpqa.read_tree(tmp_path / "tree")
+    assert tree.names[tree.leaves].tolist() == ["it's; 1", "b_c", "d"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("#NEXUS\nbegin trees; tree a = (x,y); tree b = (y,x); end;", "holds 2 trees"),
+        ("#NEXUS\nbegin trees; tree a = (x,(y", "cut short"),
+        ('{"version": "v2", "tree": {}}', "This is JSON"),
+        ("0,1,0.5\n2,3,0.75\n", "this has 3"),
+        ("some words\nand more\n", "not Newick"),
+    ],
+)
+def test_files_without_one_tree(tmp_path, text, message):
+    (tmp_path / "tree").write_text(text)
+    with pytest.raises(ValueError, match=message):
+        fastpqa.read_tree(tmp_path / "tree")
+
+
+def test_pruning_leaves_the_tree_of_the_rest(tmp_path):
+    (table := tmp_path / "t.csv").write_text("id,type\na,T\nb,T\nc,B\n")
+    (path := tmp_path / "t.nwk").write_text("((x,y),(c,z,(b,a)));")
+    settings = {"names_column": None, "sheet": None, "missing": (), "prune": True}
+    source = Source(table, ["type"], keys=[], joins=True, **settings)
+    tree, expected = source.tree(path), read_newick("((c,(b,a)));")
+    for part in ("children", "ends", "names"):
+        assert getattr(tree, part).tolist() == getattr(expected, part).tolist()
+    assert source.notes[0].startswith("Left out 3 of the 6 leaves")
