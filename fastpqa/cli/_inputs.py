@@ -116,7 +116,9 @@ class Source:
             return Matrix(pd.DataFrame(data, known, copy=False) if is_bare else data)
         data = _files.read_matrix(Path(name), known.name)
         self._note_skipped(Path(name), getattr(data, "attrs", {}).pop("skipped", []))
-        if (square := as_distances(data)) is None:
+        with _files.reading(Path(name)):
+            square = as_distances(data)
+        if square is None:
             return Matrix(self._matched(name, data))
         titles = square.columns
         is_titled = titles.inferred_type == "string" and titles.isin(known).any()

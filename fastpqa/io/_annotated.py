@@ -15,6 +15,7 @@ from fastpqa.io._request import Request, find_column
 from fastpqa.io._text import suffix_of
 
 SUFFIXES = (".h5ad", ".h5mu", ".zarr")
+_NUMBERED_DICT = "dict", "keys", "item"
 
 
 class _Entry(NamedTuple):
@@ -124,8 +125,11 @@ def _keys(owner: Any, group: str) -> dict[str, str]:
     if hasattr(element, "dtype"):  # Before anndata 0.7, obs and obsm were arrays with fields.
         keys = {name: name for name in element.dtype.names}
     elif version == ("0.3.0" if group == "obs" else "0.2.0"):
-        listing, stem = ("columns", "column") if group == "obs" else ("keys", "item")
-        keys = {name: f"{stem}_{i}" for i, name in enumerate(_read(element[listing]))}
+        kind, listing, stem = ("df", "columns", "column") if group == "obs" else _NUMBERED_DICT
+        names = (
+            _read(element[listing]) if listing in element else element.attrs[f"{kind}:{listing}"]
+        )
+        keys = {name: f"{stem}_{i}" for i, name in enumerate(names)}
     else:
         listed = np.ravel(element.attrs["column-order"]) if group == "obs" else element
         keys = {name: name for name in map(_text, listed)}

@@ -16,12 +16,19 @@ _ROUNDING = 1e-5  # of the largest distance
 
 def as_distances(data: pd.DataFrame | np.ndarray) -> pd.DataFrame | None:
     """The matrix with its columns in the order of its rows, or None if it is not of distances."""
-    if data.ndim != 2 or not 2 < data.shape[0] == data.shape[1]:
+    if data.ndim != 2 or min(data.shape) < 3:
         return None
-    table = pd.DataFrame(data)
-    rows, columns = table.index.astype(str), table.columns.astype(str)
+    table = pd.DataFrame(data, copy=False)
     if any(dtype.kind not in "iuf" for dtype in table.dtypes):
         return None
+    if len(table) != table.shape[1]:
+        if _is_cut_square(table):
+            raise ValueError(
+                f"It looks like distances, but has {len(table):,} rows and {table.shape[1]:,} "
+                "columns. Is it cut short? If they are coordinates, give the columns other titles."
+            )
+        return None
+    rows, columns = table.index.astype(str), table.columns.astype(str)
     if rows.is_unique and set(rows) == set(columns):
         table = table.iloc[:, columns.get_indexer(rows)]
     values = table.to_numpy(float)
@@ -29,9 +36,18 @@ def as_distances(data: pd.DataFrame | np.ndarray) -> pd.DataFrame | None:
     if not np.all(abs(values.diagonal()) <= rounding):
         return None
     values = np.where(np.isnan(values), values.T, values)  # Only one triangle may be filled.
-    if np.any(values < -rounding) or np.any(abs(values - values.T) > rounding):
+    if np.any(values < -rounding) or np.any(values > values.T + rounding):
         return None
     return pd.DataFrame(values, table.index, table.columns)
+
+
+def _is_cut_square(table: pd.DataFrame) -> bool:
+    """Whether all the names of one axis are on the other, with zeros where they meet."""
+    if table.columns.inferred_type != "string" or not table.columns.is_unique:
+        return False
+    places = table.columns.get_indexer(table.index)
+    rows = np.flatnonzero(places >= 0)
+    return rows.size == min(table.shape) and not table.to_numpy()[rows, places[rows]].any()
 
 
 def read_phylip(text: str) -> pd.DataFrame | None:
@@ -51,7 +67,10 @@ def read_phylip(text: str) -> pd.DataFrame | None:
         values = np.where(np.eye(size, dtype=bool), 0, np.nan)
         parts = np.split(words, ends[:-1])
         for row, offset, part in zip(rows, first, parts, strict=True):
-            values[row, offset : offset + part.size - 1] = part[1:].astype(float)
+            try:
+                values[row, offset : offset + part.size - 1] = part[1:].astype(float)
+            except ValueError as error:
+                raise ValueError(f"The row of {part[0]!r} must hold numbers: {error}.") from None
         names = pd.Index([tidy(part[0]) for part in parts], dtype=object)
         return pd.DataFrame(values, names, names)
     if is_number(start[2]):

@@ -79,17 +79,19 @@ def guess_layout(
     data = as_bytes(text)
     heads = _heads(data, sep, marks, keeps_marked)
     even = [head for head in heads if _splits(head) and not _only_ends_lines(head)] or heads[:1]
-    head = min(even, key=_count_words) if of_numbers else even[0]
+    head = next((head for head in even if of_numbers and _has_numbers(head)), even[0])
     lines = {row: head.cells(row) for row in head.items.tolist()}
     fitting = [row for row, cells in lines.items() if len(cells) == head.width]
     first = start = next((x for x in fitting if not _is_title(lines[x])), min(fitting, default=0))
     while start - 1 in lines and not _is_title(lines[start - 1]):
         start -= 1  # Whatever touches the table must fit it, or be above its header.
-    if header is False or not lines:
+    if header is False or not fitting:
         return _layout(data, head, start, False, keeps_marked)
     tells, below = starts_with_header if header is True else header, fitting[fitting.index(first) :]
     sample, above = [lines[row] for row in below], max(first - 1, 0)
     is_commented = above not in lines and head.widths[above] == head.width and head.delimiter != " "
+    if sample[2:] and "" in sample[0][1:] and all(sample[1][1:]) and tells(sample[1:]):
+        return _layout(data, head, below[1], True)  # Above it are titles of several columns each.
     if tells(sample):
         return _layout(data, head, first, True)
     if (start < first or is_commented) and tells([head.cells(above), *sample]):
@@ -157,8 +159,8 @@ def _is_ragged(head: Rows) -> bool:
     return head.evenness < 0.9
 
 
-def _count_words(head: Rows) -> int:
-    return sum(not is_number_or_gap(x) for row in head.items[-3:] for x in head.cells(row))
+def _has_numbers(head: Rows) -> bool:
+    return any(is_number(cell) for row in head.items[-3:] for cell in head.cells(row))
 
 
 def _is_title(cells: list[str]) -> bool:

@@ -17,7 +17,7 @@ from fastpqa.io._request import MISSING
 
 NO_DELIMITER = "\n"
 _PIECE = 1 << 18  # NumPy counts lines faster than bytes.count, in pieces that fit the cache.
-_RULE = re.compile(r"(?=.*(---|===|\|:?-|-:?\|))[-=+:|\s,;]*")
+_RULE = re.compile(r"(?=.*(---|===|\|:?-|-:?\|))[-=+:|\s,;]*|```")
 
 
 class Kind(IntEnum):

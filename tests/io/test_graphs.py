@@ -36,6 +36,7 @@ LISTS = {
     "networkx": lines("{} {} {{'weight': 2, 'sign': 1}}"),
     "header": "Source,Target\n" + lines("{},{}"),
     "title": "My network\n\nsource;target;score\n" + lines("{};{};0,5"),
+    "two headers": "Ends,,Values\nsource,target,kind\n" + lines("{},{},binds"),
     "pandas index": TABLE.to_csv(),
     "pandas numbers": pd.DataFrame(EDGES).to_csv(index=False),
     "other columns first": "id,from,to\n" + lines("e{i},{},{}"),
@@ -54,6 +55,7 @@ def test_edge_lists(read, form):
     assert list(graph.nodes.index) == ["lexA", "recA", "sulA", "ftsZ", "minC"]
     assert (graph.weights is not None) == (form == "unknown titles over weights")
     notes = {"tabs and comments": "Skipped 2 comment lines.", "title": "Skipped 1 title line."}
+    notes["two headers"] = notes["title"]
     assert "".join(graph.notes) == notes.get(form, "")
 
 

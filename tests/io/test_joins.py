@@ -229,6 +229,7 @@ def phylip(part, wrap=99):
         DISTANCES.loc[NAMES, NAMES].to_csv(index=False, header=False),
         DISTANCES.where(np.tri(30, dtype=bool)).to_csv(),
         DISTANCES.stack().to_csv(),
+        DISTANCES.stack().to_csv(sep=";", decimal=",", header=False),
         phylip(lambda row, i: row, wrap=7),
         phylip(lambda row, i: row[:i]),
         phylip(lambda row, i: row[: i + 1]),
@@ -243,6 +244,7 @@ def test_every_spelling_of_distances(rho, text):
 
 def test_distances_that_are_not_whole(rho):
     assert "cut short" in rho("--cluster", phylip(lambda row, i: row)[:-99], status=2)
+    assert "29 rows and 30 columns" in rho("--cluster", DISTANCES[:-1].to_csv(), status=2)
     assert "lists pairs" in rho("--cluster", (1 - DISTANCES).stack().to_csv(), status=2)
 
 
