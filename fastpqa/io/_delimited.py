@@ -95,7 +95,8 @@ def _read_numbers(layout: Layout, field: int, request: Request) -> pd.Series | N
     if mark is None:
         return numbers
     # It drops digits after the 17th, counting leading zeros, and may be off in the last few bits.
-    ordered = np.sort(numbers[np.isfinite(numbers)])
+    ordered = np.sort(numbers.to_numpy())
+    ordered = ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
     steps = np.diff(ordered)
     is_near = steps < 1e-15 + 1e-14 * abs(ordered[1:])
     if not is_near.any():

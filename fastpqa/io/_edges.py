@@ -53,6 +53,9 @@ def read_edges(text: str, given: Choices) -> Graph:
         graph = _from_matrix(_matrix.find_layout(text, given.sep))
     else:
         fields = _find_ends(layout, given)
+        if layout.read(fields[1]).cat.categories.str.startswith("#").any():  # Such as hashtags
+            layout.rows.keep_marked(len(layout.header))
+            layout = layout._replace(body=layout.rows.items)
         cells = np.column_stack([layout.read(field) for field in fields])
         if given.header is None and not any(layout.header):
             _check_first_edge(layout, cells)
@@ -88,7 +91,9 @@ def _is_matrix(layout: Layout) -> bool:
     if _titled_ends(layout.header, layout.sample) or _matrix.are_words(cells):
         return False
     if len(fields) < 4:
-        return [layout.header[field] for field in fields] == layout.column(first)
+        is_symmetric = layout.sample == list(map(list, zip(*layout.sample, strict=True)))
+        is_named_alike = [layout.header[field] for field in fields] == layout.column(first)
+        return len(fields) > 1 and (is_symmetric or is_named_alike)
     n_zeros = sum(cell in ("0", "0.0") for cell in cells)
     return abs(len(fields) - layout.body.size) <= 2 or 2 * n_zeros > len(cells)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from traceback import walk_tb
 
 import numpy as np
 import pandas as pd
@@ -132,8 +133,10 @@ def reading(path: Path, takes_sep: bool = True) -> Iterator[None]:
         mends = {x: mend for x, mend in error.mends.items() if takes_sep or x != "sep"}
         raise Unclear(f"{name}: {error.cause}", **mends) from None
     except Exception as error:
+        *_, (frame, _) = walk_tb(error.__traceback__)
+        is_ours = type(error) is ValueError and "fastpqa" in frame.f_globals.get("__name__", "")
         cause = f"It cannot be read ({error}). If it was cut short, fetch it again."
-        raise ValueError(f"{name}: {error if type(error) is ValueError else cause}") from error
+        raise ValueError(f"{name}: {error if is_ours else cause}") from error
 
 
 def _check_kind(path: Path, suffix: str) -> None:

@@ -95,9 +95,12 @@ def cut(
             while start < end and (_byte(data, end - 1) <= _SPACE or end - 1 == close):
                 end -= 1
             while start <= close and start < end:
-                out[np.uint64(size)] = byte = _byte(data, start)
-                size += start != close
-                start += 2 if byte == quote and start < close else 1
+                if _byte(data, start) == quote:  # The closing one, or the first of two
+                    start += 1
+                    if start > close:
+                        break
+                out[np.uint64(size)] = _byte(data, start)
+                size, start = size + 1, start + 1
             for i in range(end - start):
                 out[np.uint64(size + i)] = _byte(data, start + i)
             size += max(end - start, 0) + 1

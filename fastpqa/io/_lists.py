@@ -20,22 +20,20 @@ def read_labels(text: str, request: Request) -> pd.DataFrame:
     if not request.no_header and not is_one_column(text, request.sep):
         header = guess_layout(text, True, request.sep).header
         raise no_column_chosen(header, no_header="If those are not column names")
-    rows, body, lines = _read_lines(text)
+    rows, lines = _read_lines(text)
     if not request.no_header and _starts_with_header(lines):
-        is_header = (lines == lines.iloc[0]).to_numpy()
-        rows.kinds[body[is_header][1:]] = Kind.REPEATED_HEADER
-        lines = lines[~is_header].reset_index(drop=True).cat.remove_unused_categories()
+        lines = lines[1:].reset_index(drop=True).cat.remove_unused_categories()
     table = pd.DataFrame({"labels": as_labels(lines, request.missing)})
     table.attrs["skipped"] = rows.skipped()
     return table
 
 
-def _read_lines(text: str) -> tuple[Rows, np.ndarray, pd.Series]:
+def _read_lines(text: str) -> tuple[Rows, pd.Series]:
     rows = Rows(as_bytes(text), NO_DELIMITER, keeps_marked=True, quote="\0")
     if not (items := rows.items).size:
         raise ValueError("The file lists no items.")
     body = items[0] + np.flatnonzero(rows.kinds[items[0] : items[-1] + 1] <= Kind.BLANK)
-    return rows, body, rows.column(body, 0).map(_unquoted, na_action="ignore").astype("category")
+    return rows, rows.column(body, 0).map(_unquoted, na_action="ignore").astype("category")
 
 
 def _unquoted(line: str) -> str:
@@ -47,19 +45,21 @@ def _unquoted(line: str) -> str:
 
 def _starts_with_header(lines: pd.Series) -> bool:
     counts, first = lines.value_counts(sort=False).to_dict(), lines.iloc[0]
+    mends = {
+        "labels": "If it is a header or a title, to name the header",
+        "no_header": "If it is a label",
+    }
     if counts.pop(first) > 1 or not counts:  # Files joined end to end repeat their header.
-        return is_title(first) and np.diff(np.flatnonzero(lines == first)).min(initial=3) > 2
+        if counts and is_title(first) and np.diff(np.flatnonzero(lines == first)).min() > 1:
+            raise Unclear(f"The first line, {first!r}, may be a header that is repeated.", **mends)
+        return False
     are_numbers = all(map(is_number_or_gap, counts))
     if is_number_or_gap(first):
         return first == "0" and not any(map(is_number, counts))  # pandas' name for a lone column
     if are_numbers or is_title(first):
         return True
     if len(lines) > _LONG_LIST and list(counts.values()).count(1) < _FEW_SINGLES * len(lines):
-        raise Unclear(
-            f"The first line, {first!r}, occurs only once.",
-            labels="If it is a header or a title, to name the header",
-            no_header="If it is a label",
-        )
+        raise Unclear(f"The first line, {first!r}, occurs only once.", **mends)
     return False
 
 
@@ -70,7 +70,7 @@ def read_entries(text: str) -> tuple[list[str], list[str]]:
     if "\n" not in text.strip():
         raise ValueError("The file has just one line. Give each item a line of its own.")
     if is_one_column(text):
-        rows, _, cells = _read_lines(text)
+        rows, cells = _read_lines(text)
     else:
         layout = guess_layout(text, starts_with_header)
         rows, cells = layout.rows, layout.read(_field_of_order(layout))

@@ -42,15 +42,13 @@ def read_numbers(layout: Layout, fields: list[int]) -> pd.DataFrame:
     sample = [cell for field in fields[:200] for cell in layout.column(field) if is_number(cell)]
     mark, titles = decimal_mark(sample, "the matrix"), [layout.header[x] or x + 1 for x in fields]
     cut = layout.rows.cut(layout.body, fields)
-    # Leading zeros cost the quick parser digits, which matters if all the numbers are small.
-    are_small = all(abs(float(cell.replace(",", "."))) < 1e-3 for cell in sample)
-    precision = "round_trip" if are_small else None
     try:
-        table = parse_numbers(
-            cut, fields, MISSING, dtype=float, decimal=mark, float_precision=precision
-        )
+        table = parse_numbers(cut, fields, MISSING, dtype=float, decimal=mark)
     except ValueError:
         raise _not_numbers(layout, fields, mark) from None
+    # Leading zeros cost pandas' parser digits, which matters if all the numbers are small.
+    if 0 < max((abs(float(cell.replace(",", "."))) for cell in sample), default=0) < 1e-3:
+        table = parse_numbers(cut.replace(b",", b"."), fields, MISSING, dtype=object).astype(float)
     table.columns = pd.Index(titles)
     return table
 

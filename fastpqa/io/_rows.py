@@ -50,9 +50,11 @@ class Rows:
         is_item, is_marked = self.kinds == Kind.ITEM, self.kinds == Kind.MARKED
         counts = np.bincount(self.widths[is_item | is_marked], minlength=1)
         self.width = int(np.flatnonzero(counts == counts.max())[-1])  # The usual one
-        fitting = is_marked & (self.widths == self.width)
-        if keeps_marked or fitting.sum() > is_item.sum():
-            self.kinds[fitting] = Kind.ITEM
+        if keeps_marked or np.sum(is_marked & (self.widths == self.width)) > is_item.sum():
+            self.keep_marked(self.width)
+
+    def keep_marked(self, width: int) -> None:
+        self.kinds[(self.kinds == Kind.MARKED) & (self.widths == width)] = Kind.ITEM
 
     def _kind(self, line: str) -> Kind:
         line = line.lstrip(" ")

@@ -129,7 +129,7 @@ def test_real_files(run, shared_data, name, column, n_items):
 
 def test_modalities_of_mudata_follow_its_cells(tmp_path):
     obs = pd.DataFrame({"type": pd.Categorical(["T", "B"]), "depth": [5, 6]}, ["c", "a"])
-    links = {"connectivities": sparse.csr_matrix([[0, 2], [3, 0]])}
+    links = {"connectivities": sparse.csr_array([[0, 2], [3, 0]])}
     rna = anndata.AnnData(obs=obs, obsm={"X_pca": POINTS[:2]}, obsp=links)
     with h5py.File(path := tmp_path / "a.h5mu", "w") as file:
         anndata.io.write_elem(file, "obs", pd.DataFrame(index=["a", "b", "c"]))

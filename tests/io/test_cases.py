@@ -28,7 +28,6 @@ def in_place(line):
         ("three_header_rows.tab --labels habitat", AS_SITES),
         ("markdown.md --labels type", {"n_items": 6, "n_classes": 2}),
         ("repeated_header_one_column.csv --labels type", {"n_items": 6, "n_classes": 2}),
-        ("repeated_header_one_column.csv", {"n_items": 6, "n_classes": 2}),
         ("r_names_empty_last.tsv --labels type", {"n_items": 210, "contiguity": 1}),
         ("lower_nan.csv --labels habitat", {"n_items": 10, "n_classes": 3}),
         ("excel_na.csv --labels habitat", {"n_items": 10, "n_classes": 3}),
@@ -59,6 +58,7 @@ def test_scores(run, line, expected):
         ("score second_header_swapped.csv --labels type", "Line 8, 'id,batch,type', looks like"),
         ("score comma_in_first_class.csv --labels type", "'c0,T cell, CD4,b0', has 4 fields"),
         ("score extra_field.csv --labels type", "Line 5, 'c3,a, x,T,', has 5 fields"),
+        ("score repeated_header_one_column.csv", "a header that is repeated"),
         ("score stray_quotes.csv --labels type", "opens a quote"),
         ("score masked_dates.csv --labels habitat --sort-by when", "partial dates"),
         (f"score {SITES} --tree outgroup.nwk", "give --prune"),
@@ -116,7 +116,7 @@ def test_classes_of_nodes(run, line, n_items):
         ("commented_row.tsv", "habitat", ["2 comment lines"]),
         ("three_header_rows.tab", "habitat", ["2 type rows"]),
         ("markdown.md", "type", ["1 ruled line"]),
-        ("repeated_header_one_column.csv", None, ["1 repeated header"]),
+        ("repeated_header_one_column.csv", "type", ["1 repeated header"]),
     ],
 )
 def test_what_was_skipped_is_counted(name, column, notes):

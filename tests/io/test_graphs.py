@@ -188,6 +188,10 @@ def test_pajek(read, links):
     assert edges_of(graph) == {frozenset(["a b", "c"]), frozenset("c3")}
 
 
+def test_nodes_may_start_with_a_hash(read):
+    assert read("from,to\n#a,#b\n# a comment\nc,#a\nc,d\nd,e\n").n_edges == 4
+
+
 def test_nodes_may_be_named_like_titles(read):
     assert read("gene1 gene2\ngene2 gene3\ngene3 gene1\n").n_edges == 3
 
@@ -201,6 +205,7 @@ def test_a_doubtful_first_line_needs_an_answer(read):
 
 def test_an_adjacency_table_is_not_taken_for_edges(read):
     table = nx.to_pandas_adjacency(nx.Graph(EDGES), dtype=int)
+    assert read("0 1 0\n1 0 1\n0 1 0\n").degrees.tolist() == [1, 2, 1]
     assert edges_of(read(table.to_csv())) == set(map(frozenset, EDGES))
     assert read(table.to_csv(sep=" ", header=False, index=False)).n_edges == 5
     assert read(table.to_csv(lineterminator="\n").replace("\n", ",\n")).n_edges == 5
@@ -269,7 +274,7 @@ def test_anndata(tmp_path):
     data.write_h5ad(tmp_path / "cells.h5ad")
     with pytest.raises(ValueError, match="neighbors"):
         read_graph(tmp_path / "cells.h5ad")
-    data.obsp["connectivities"] = sparse.csr_matrix([[0, 0.5, 0], [0.5, 0, 1], [0, 1, 0]])
+    data.obsp["connectivities"] = sparse.csr_array([[0, 0.5, 0], [0.5, 0, 1], [0, 1, 0]])
     data.write_h5ad(tmp_path / "cells.h5ad")
     graph = read_graph(tmp_path / "cells.h5ad")
     assert edges_of(graph) == {frozenset("ab"), frozenset("bc")}
