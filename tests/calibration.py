@@ -19,7 +19,9 @@ N_RESAMPLES, LEVEL = 199, 0.05
 def with_hubs(points, rng):
     """Each item is also joined to one of five, so that degrees differ a hundredfold."""
     n = len(points)
-    spokes = sparse.coo_array((np.ones(n), (np.arange(n), rng.permutation(n)[rng.integers(5, size=n)])), (n, n))
+    spokes = sparse.coo_array(
+        (np.ones(n), (np.arange(n), rng.permutation(n)[rng.integers(5, size=n)])), (n, n)
+    )
     return fastpqa.neighbors(points, 3, workers=1) + spokes
 
 
@@ -28,7 +30,9 @@ LAYOUTS = {
     "ordered ties": lambda points, rng: {"sort_by": np.floor(2 * points[:, 0])},
     "unordered ties": lambda points, rng: {"sort_by": pd.Categorical(np.floor(2 * points[:, 0]))},
     "tree": lambda points, rng: {"tree": fastpqa.linkage(points, rng=rng, workers=1)},
-    "tree with polytomies": lambda points, rng: {"tree": fastpqa.linkage(points.round(), rng=rng, workers=1)},
+    "tree with polytomies": lambda points, rng: {
+        "tree": fastpqa.linkage(points.round(), rng=rng, workers=1)
+    },
     "graph": lambda points, rng: {"graph": fastpqa.neighbors(points, workers=1)},
     "graph with hubs": lambda points, rng: {"graph": with_hubs(points, rng)},
 }
@@ -41,7 +45,12 @@ def free(rng, effect):
 
 def rare_class(rng, effect):
     labels = np.arange(600) < 10
-    return labels, rng.normal(size=(600, 2)) * np.where(labels, 1 - 0.6 * effect, 1)[:, None] + 2 * effect * labels[:, None], {}
+    return (
+        labels,
+        rng.normal(size=(600, 2)) * np.where(labels, 1 - 0.6 * effect, 1)[:, None]
+        + 2 * effect * labels[:, None],
+        {},
+    )
 
 
 def within(size, count):
@@ -59,7 +68,9 @@ def among_units(yield_ratio):
     def make(rng, effect):
         """Twelve donors that differ. The treated half may yield more cells."""
         is_treated = np.arange(12) < 6
-        units = np.arange(12).repeat(rng.integers(15, 30, 12) * np.where(is_treated, yield_ratio, 1))
+        units = np.arange(12).repeat(
+            rng.integers(15, 30, 12) * np.where(is_treated, yield_ratio, 1)
+        )
         places = 0.5 * rng.normal(size=(12, 2)) + 1.2 * effect * is_treated[:, None]
         return is_treated[units], rng.normal(size=(units.size, 2)) + places[units], {"units": units}
 
@@ -81,21 +92,70 @@ def rejections(layout, null, effect, n_runs):
     rng, rows = np.random.default_rng(0), []
     for _ in range(n_runs):
         labels, points, restriction = NULLS[null](rng, effect)
-        settings = LAYOUTS[layout](points, rng) | restriction | {"n_resamples": N_RESAMPLES, "rng": rng, "workers": 1}
+        settings = (
+            LAYOUTS[layout](points, rng)
+            | restriction
+            | {"n_resamples": N_RESAMPLES, "rng": rng, "workers": 1}
+        )
         result, moran = fastpqa.pqa(labels, **settings), np.nan
         if "units" not in restriction:
-            counts = rng.poisson(0.1 + labels**2) * rng.geometric(0.5, labels.size)  # Sparse and skewed
+            counts = rng.poisson(0.1 + labels**2) * rng.geometric(
+                0.5, labels.size
+            )  # Sparse and skewed
             moran = fastpqa.autocorrelation(counts, **settings)["pvalue"].item()
         rows.append([result.contiguity_pvalue, result.pvalue, moran])
     return np.where(np.isnan(rows).all(axis=0), np.nan, np.mean(np.array(rows) <= LEVEL, axis=0))
 
 
+def donors(rng, n_donors, n_items):
+    """Labels, two equally good embeddings, and donors that differ in how clear they are."""
+    owners, labels, strata = (rng.integers(count, size=n_items) for count in (n_donors, 3, 2))
+    clarity, place = rng.uniform(1, 3, (2, n_donors, 1)), 0.2 * rng.normal(size=(2, n_donors, 2))
+    points = rng.normal(size=(2, n_items, 2)) + place[:, owners]
+    return labels, points + (clarity[:, owners] * (labels[:, None] - 1)), owners, strata
+
+
+def coverage(layout, n_donors, has_strata, n_runs):
+    """How often an interval holds the mean over runs, and how often a paired test rejects."""
+    rng, rows = np.random.default_rng(0), []
+    for _ in range(n_runs):
+        labels, embeddings, owners, strata = donors(rng, n_donors, max(400, 10 * n_donors))
+        orders = {name: LAYOUTS[layout](points, rng) for name, points in enumerate(embeddings)}
+        settings = {"strata": strata if has_strata else None, "replicates": owners, "baseline": 0}
+        table = fastpqa.compare(labels, orders, **settings, n_resamples=99, rng=rng, workers=1)
+        rows.append(table[table["order"] == 1])
+    table = pd.concat(rows)
+    mean = table["contiguity"].mean()
+    is_covered = (table["contiguity_low"] <= mean) & (mean <= table["contiguity_high"])
+    return is_covered.mean(), (table["difference_pvalue"] <= LEVEL).mean()
+
+
 def main(n_runs=2000):
-    print("| Layout | Null | Contiguity | Serial correlation | Autocorrelation |\n|---|---|---|---|---|")
+    print(
+        "| Layout | Null | Contiguity | Serial correlation | Autocorrelation |",
+        "|---" * 5 + "|",
+        sep="\n",
+    )
     for layout, null in itertools.product(LAYOUTS, NULLS):
-        sizes, powers = rejections(layout, null, 0, n_runs), rejections(layout, null, 1, n_runs // 5)
-        cells = ["" if np.isnan(x) else f"{100 * x:.1f} / {100 * y:.0f}" for x, y in zip(sizes, powers, strict=True)]
+        sizes, powers = (
+            rejections(layout, null, 0, n_runs),
+            rejections(layout, null, 1, n_runs // 5),
+        )
+        cells = [
+            "" if np.isnan(x) else f"{100 * x:.1f} / {100 * y:.0f}"
+            for x, y in zip(sizes, powers, strict=True)
+        ]
         print("| " + " | ".join([layout, null, *cells]) + " |", flush=True)
+    print("\n| Layout | Strata | 4 donors | 12 | 300 |\n|---|---|---|---|---|")
+    for layout, has_strata in itertools.product(
+        ["order", "unordered ties", "tree", "graph"], [False, True]
+    ):
+        rates = (
+            coverage(layout, count, has_strata, n_runs // (5 if count < 99 else 10))
+            for count in (4, 12, 300)
+        )
+        cells = [f"{100 * x:.0f} / {100 * y:.1f}" for x, y in rates]
+        print("| " + " | ".join([layout, "2" if has_strata else "", *cells]) + " |", flush=True)
 
 
 if __name__ == "__main__":

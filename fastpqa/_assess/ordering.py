@@ -17,7 +17,7 @@ from fastpqa.order._positions import order_by_positions
 from fastpqa.order._tree import as_tree, hang_from
 from fastpqa.order.linkage import check_method, expected_seconds, linkage
 
-Kind: TypeAlias = Literal["order", "sort_by", "tree", "cluster", "graph", "near"]
+Kind: TypeAlias = Literal["order", "rows", "sort_by", "tree", "cluster", "graph", "near"]
 _LONG_RUN_SECONDS = 60
 
 
@@ -59,6 +59,8 @@ class Ordering(NamedTuple):
             return Layout("row order", slice(None), Chain(roll.size))
         if self.kind == "order":
             return Layout("order", order_by_positions(value, roll), Chain(roll.size))
+        if self.kind == "rows":  # Some of them, which a file has listed by name.
+            return Layout("order", value, Chain(value.size))
         if self.kind == "sort_by":
             return order_by_key(value, roll, seed)
         if self.kind == "tree":

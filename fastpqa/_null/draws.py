@@ -43,7 +43,7 @@ def along_chain(model: NullModel, options: Options, known: KnownNulls) -> Draws:
             if is_chain
             else sample.neighbours.drawn.pairs(units.codes, units.sizes.size)
         )
-        return among_units(model, links, options)
+        return among_units(model, links, units.sizes, options)
     cost = costs.of_rotation(codes.size, sizes, _MOST_SELECTED)
     if sample.strata is None:
         sampler = choose_sampler(sizes, options)
@@ -79,9 +79,12 @@ def along_chain(model: NullModel, options: Options, known: KnownNulls) -> Draws:
     return rotation.draw(codes, measure_by_rows, 2, cost)
 
 
-def among_units(model: AmongUnits, links: Pairs, options: Options) -> Draws:
-    """Rho if `links` are those of an order, the joins, and the ordered pairs of one class."""
-    (codes, sizes, _), grouping = model.units, model.grouping
+def among_units(model: AmongUnits, links: Pairs, sizes: np.ndarray, options: Options) -> Draws:
+    """Rho if `links` are those of an order, the joins, and the ordered pairs of one class.
+
+    The last is from these `sizes` of the units.
+    """
+    codes, grouping = model.units.codes, model.grouping
     layout = UnitLayout(sizes, links.left, links.right, 1.0 * links.counts, int(codes[-1]))
     items = grouping.sort(model.codes)
     arguments = model.sample.labels.sizes.size, layout, items, grouping.ends, grouping.slots

@@ -69,6 +69,8 @@ def _among_units(
     """Permuting units changes the sizes of the classes, so each draw is put on its own scale."""
     sample, (left, right, weights) = model.sample, model.links
     drawn, k, sizes = sample.neighbours.drawn, sample.labels.sizes.size, model.units.sizes
+    if not drawn.is_line:  # As for the test of contiguity, an item counts by its degree.
+        sizes = np.bincount(model.units.codes, drawn.degrees) * drawn.size / (2 * drawn.total)
     ceilings = drawn.most_joins_by_class(model.units.codes, sizes) + drawn.is_line
 
     def scale(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from fastpqa._data.edges import Edges
 from fastpqa._data.hierarchy import Hierarchy, Ties, settled
 from fastpqa._data.labels import check_labels
 from fastpqa._data.sample import Sample
@@ -112,7 +113,7 @@ class Evaluation:
         if first and (self._by_tables or neighbours.drawn is neighbours):
             drawn = first
         elif isinstance(model, AmongUnits):
-            drawn = draws.among_units(model, model.links, self.options)
+            drawn = draws.among_units(model, model.links, model.units.sizes, self.options)
         else:
             return draws.over_contacts(model, neighbours, self.options)
         observed = None if drawn.observed is None else drawn.observed[1:]
@@ -176,7 +177,20 @@ class Evaluation:
             )
         observed = float(self._of_units(*own[:, np.newaxis])[0])
         chance = Chance.of_draws(observed, self._of_units(*values.T), 100 * ROUNDING)
-        return Estimate(observed, 1.0, chance.mean), chance
+        estimate, neighbours = Estimate(observed, 1.0, chance.mean), self.neighbours
+        if isinstance(neighbours, Edges):
+            # A large class holds most of the hubs by luck, so the test goes by degrees, not items.
+            degrees = np.bincount(model.units.codes, neighbours.degrees).astype(np.int64)
+            totals, n, ends = (
+                np.bincount(model.codes, degrees),
+                neighbours.size,
+                2 * neighbours.total,
+            )
+            _, joins, pairs = draws.among_units(model, model.links, degrees, self.options).values.T
+            pairs = (np.append(totals @ (totals - 1), pairs) + ends) * (n / ends) ** 2 - n
+            scaled = self._of_units(np.append(own[0], joins), pairs)
+            chance = Chance.of_draws(float(scaled[0]), scaled[1:], 100 * ROUNDING)
+        return estimate, chance
 
     def _of_units(self, joins: np.ndarray, ordered_pairs: np.ndarray) -> np.ndarray:
         neighbours, k = self.neighbours, self.sample.labels.sizes.size

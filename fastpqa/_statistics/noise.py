@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fastpqa._data.columns import Numbered, narrowest
-from fastpqa._data.pairs import Grouping
 from fastpqa._data.neighbours import Number
+from fastpqa._data.pairs import Grouping
 from fastpqa._kernels.planting import plant_noise
 from fastpqa._kernels.ranks import ROUNDING
 from fastpqa._null.options import Options
@@ -91,12 +91,16 @@ def _band_of_heights(labels: Numbered, options: Options, heights: np.ndarray) ->
     the classes were sorted. The band also covers vectors sorted by the classes' middle items.
     """
     codes, sizes, _ = labels
-    middles = Grouping.of(codes, sizes).sort(np.arange(codes.size))[np.cumsum(sizes) - (sizes + 1) // 2]
+    middles = Grouping.of(codes, sizes).sort(np.arange(codes.size))[
+        np.cumsum(sizes) - (sizes + 1) // 2
+    ]
     orders = {x.tobytes(): x for x in (sizes, sizes[np.argsort(middles)])}
     edges, means = [], []
     for order in orders.values():
         model = _scale_down(order, 50_000)
-        rhos, _, perfect = _simulate(model, options, "band", _BAND_NANOSECONDS / len(orders), (40, 1000))
+        rhos, _, perfect = _simulate(
+            model, options, "band", _BAND_NANOSECONDS / len(orders), (40, 1000)
+        )
         drawn = np.nan_to_num(height_of(rhos, perfect, rhos[:, -1].mean()))
         means.append(drawn.mean(axis=0))
         # The rule (draws + 1) p gives the stated coverage with few draws too.

@@ -89,7 +89,10 @@ def compare(
     if executor is not None and workers is None:
         options = options._replace(workers=1)
     columns = named_columns(labels, "labels")
-    check_sampler(method, is_restricted=strata is not None or units is not None)
+    check_sampler(
+        method,
+        is_restricted=units is not None or (strata is not None and not isinstance(strata, Mapping)),
+    )
     n_items = statistics.mode(map(len, columns.values()))
     orderings = as_orderings(orders, n_items, linkage, metric)
     _check_baseline(baseline, orderings, replicates)

@@ -12,6 +12,7 @@ import click
 
 from fastpqa._support.messages import Unclear
 from fastpqa._support.version import __version__
+from fastpqa.cli._autocorrelation import autocorrelation
 from fastpqa.cli._communities import communities
 from fastpqa.cli._compare import compare
 from fastpqa.cli._printing import tell
@@ -52,12 +53,12 @@ def _is_ctrl_c(error: BaseException | None) -> bool:
 
 @click.group(
     cls=_Commands,
-    commands=[score, compare, simulate, communities],
+    commands=[score, compare, autocorrelation, simulate, communities],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="fastpqa")
 def main() -> None:
-    """Partition Quantitative Assessment: how grouped are class labels in a given order?"""
+    """Partition Quantitative Assessment: how grouped are class labels, in order or on a graph?"""
 
 
 def launch() -> None:

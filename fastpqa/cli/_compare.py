@@ -1,28 +1,35 @@
 """`fastpqa compare`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from fastpqa._support.output import check_outputs, printable
+from fastpqa._assess.ordering import Ordering
+from fastpqa._support.output import check_outputs
 from fastpqa.cli import _figures, _options
-from fastpqa.cli._printing import print_table
-
-if TYPE_CHECKING:
-    import pandas as pd
+from fastpqa.cli._printing import print_scored, tell
 
 _SHOWN_AS_TEXT = [
-    *("labels", "order", "contiguity", "contiguity_zscore", "contiguity_qvalue"),
-    *("score", "zscore", "qvalue", "noise", "n_items", "n_classes"),
+    *("labels", "order", "agreement", "contiguity", "contiguity_low", "contiguity_high"),
+    *("contiguity_within", "difference", "difference_pvalue", "contiguity_zscore"),
+    *("contiguity_qvalue", "score", "n_items", "n_classes"),
 ]
 
 
-@click.command(short_help="Rank many label columns in many orders.")
+@click.command(short_help="Rank many label columns in many layouts.")
 @click.argument("file", type=_options.PATH)
 @click.option("--labels", metavar="COLUMN", multiple=True, required=True, help="The classes.")
-@_options.orderings(multiple=True)
-@_options.restrictions
+@_options.categorical
+@_options.layouts(multiple=True)
+@click.option(
+    "--strata",
+    metavar="[LABELS=]COLUMN",
+    multiple=True,
+    help="Shuffle only within these groups: for all the labels, or as in batch=cell_type.",
+)
+@_options.samples
+@click.option("--baseline", metavar="LAYOUT", help="Give paired differences from this layout.")
 @click.option("--ascending", is_flag=True, help="Rank the best mixed first, as for batches.")
 @_options.null
 @_options.scheduler
@@ -32,59 +39,59 @@ _SHOWN_AS_TEXT = [
 def compare(
     file: Path,
     labels: tuple[str, ...],
-    sort_by: tuple[str, ...],
-    order: tuple[Path, ...],
-    tree: tuple[Path, ...],
-    cluster: tuple[str, ...],
-    strata: str | None,
+    categorical: bool,
+    strata: tuple[str, ...],
     units: str | None,
+    replicates: str | None,
     scheduler: str | None,
     output_format: str,
     plot: Path | None,
     **others: Any,
 ) -> None:
-    """Score each --labels column of FILE in each order, and rank the pairs by contiguity.
+    """Score each --labels column of FILE in each layout, and rank the pairs.
 
-    Repeat --labels, --sort-by, --order, --tree, --cluster and --linkage as often as you like.
-    With no ordering, the rows are taken as in order. CSV and JSON output have every figure.
+    Repeat --labels, --sort-by, --order, --tree, --cluster, --linkage, --graph and --near as often
+    as you like. With no layout, the rows are taken as in order. CSV and JSON have every figure.
     """
     from fastpqa._studies import comparison
-    from fastpqa.cli._inputs import Source, input_paths
+    from fastpqa.cli._inputs import Source
+    from fastpqa.cli._layouts import Layouts
 
-    _options.check_clustering(bool(cluster))
+    layouts = Layouts.take(file, others, only_one=False)
     _figures.check(plot)
-    check_outputs([plot], input_paths(file, *order, *tree, *cluster))
+    check_outputs([plot], layouts.paths)
     settings = _options.take_null_settings(others)
-    settings |= {name: others.pop(name) for name in ("linkage", "metric", "ascending")}
-    joins = bool(order or tree or cluster)
-    source = Source(file, [*labels, strata, units], keys=sort_by, joins=joins, **others)
-    orders: dict[str, Any] = {name: {"sort_by": source.sort_key(name)} for name in sort_by}
-    orders |= {str(path): dict([source.order(path)[:2]]) for path in order}
-    orders |= {str(path): {"tree": source.tree(path)} for path in tree}
-    for name in cluster:
-        orders[name] = {"cluster": source.matrix(name)}
+    settings |= {name: others.pop(name) for name in ("baseline", "ascending")}
+    strata_of = _strata_of(labels, strata)
+    columns = [*labels, *strata_of.values(), units, None if replicates == "items" else replicates]
+    source = Source(file, columns, keys=layouts.keys, joins=layouts.need_names, **others)
+    orders = layouts.read(source, source.column(strata_of.get(None)))
     with _options.connect(scheduler) as client:
         table = comparison.compare(
-            source.table[list(dict.fromkeys(labels))],
-            orders or {"as given": None},
-            strata=source.column(strata),
+            {name: source.labels(name, categorical) for name in labels},
+            orders or {"as given": Ordering()},
+            linkage=layouts.linkage,
+            strata={x: source.column(strata_of.get(x, strata_of.get(None))) for x in labels},
             units=source.column(units),
+            replicates=source.replicates(replicates),
             executor=client,
             **settings,
         )
-    _print(table, settings["rng"], output_format)
+    for note in source.notes:
+        tell(note)
+    shown = [name for name in _SHOWN_AS_TEXT if name in table and table[name].notna().any()]
+    titles = table["labels"] + " in " + table["order"]
+    print_scored(table, shown, titles, "seed", settings["rng"], output_format)
     if plot is not None:
         _figures.plot_ranking(plot, table)
 
 
-def _print(table: "pd.DataFrame", seed: int, output_format: str) -> None:
-    if output_format != "text":
-        print_table(table.assign(seed=seed), output_format)
-        return
-    is_scored = table["reason"] == ""
-    if is_scored.any():
-        print_table(table.loc[is_scored, _SHOWN_AS_TEXT], "text")
-    for name, rows in table[~is_scored].groupby("labels", sort=False):
-        where = ", ".join(rows["order"])
-        click.echo(printable(f"Not scored: {name} in {where}. {rows['reason'].iloc[0]}"))
-    click.echo(f"seed {seed}")
+def _strata_of(labels: tuple[str, ...], given: tuple[str, ...]) -> dict[str | None, str]:
+    """The strata of each column of labels that has its own, and under None those of the rest."""
+    found: dict[str | None, str] = {}
+    for text in given:
+        owner = next((name for name in labels if text.startswith(f"{name}=")), None)
+        if owner in found:
+            raise click.UsageError("Give --strata once, or once for each of the labels.")
+        found[owner] = text if owner is None else text[len(owner) + 1 :]
+    return found

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from fastpqa._null.options import METHODS, NULLS, check_options
 from fastpqa._support.extras import require
@@ -20,16 +19,17 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 seed = click.option("--seed", "rng", type=int, help="Repeat a run. By default, one is drawn.")
+resamples = click.option("--resamples", "n_resamples", default=1000, help="The number of shuffles.")
 workers = click.option("--workers", type=int, help="Threads. By default, one for each core.")
 output_format = click.option(
     "--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text"
 )
-plot = click.option("--plot", type=PATH, help="Write a figure: .png, .pdf or .svg.")
+plot = click.option("--plot", type=PATH, help="Write a plot: .png, .pdf or .svg.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
 # They arrive under the names of the library's arguments.
 null = _together(
-    click.option("--resamples", "n_resamples", default=1000, help="The number of shuffles."),
+    resamples,
     click.option(
         "--null",
         type=click.Choice(NULLS),
@@ -41,11 +41,22 @@ null = _together(
     workers,
 )
 
-restrictions = _together(
-    click.option("--strata", metavar="COLUMN", help="Shuffle only within these groups."),
+strata = click.option("--strata", metavar="COLUMN", help="Shuffle only within these groups.")
+samples = _together(
     click.option("--units", metavar="COLUMN", help="Permute labels among these whole samples."),
+    click.option(
+        "--replicates", metavar="COLUMN", help="Give an interval over these donors, or 'items'."
+    ),
+)
+categorical = click.option(
+    "--categorical", is_flag=True, help="The labels are ids, though they look like counts."
 )
 
+sep = click.option(
+    "--sep", metavar="CHARACTER", help="FILE's delimiter: a character, tab, space or none."
+)
+
+# They arrive under the names of `Source`'s arguments.
 table_file = _together(
     click.option(
         "--names",
@@ -58,9 +69,24 @@ table_file = _together(
         "--missing",
         multiple=True,
         metavar="TEXT",
-        help="A cell that means no value. Repeat it for more. Replaces: empty, NA, NaN.",
+        help="A cell that means no value. Repeat it for more. Replaces: empty, NA, #N/A...",
     ),
+    sep,
+    click.option(
+        "--no-header", is_flag=True, help="FILE has no header. Its columns go by number, from 1."
+    ),
+    click.option("--prune", is_flag=True, help="Leave out the leaves of --tree that FILE lacks."),
 )
+
+
+def edge_list(no_header: str = "--no-edge-header") -> Callable[[Any], Any]:
+    """They arrive under the names of `read_graph`'s arguments. `table_file` has --no-header."""
+    return _together(
+        click.option("--source", metavar="COLUMN", help="One end of each edge: title or number."),
+        click.option("--target", metavar="COLUMN", help="The other end."),
+        click.option("--weight", metavar="COLUMN", help="The weight of each edge."),
+        click.option(f"--header/{no_header}", default=None, help="Whether the edges have one."),
+    )
 
 
 def once(ctx: click.Context, param: click.Parameter, given: tuple) -> Any:
@@ -70,22 +96,18 @@ def once(ctx: click.Context, param: click.Parameter, given: tuple) -> Any:
     return given[0] if given else None
 
 
-def check_clustering(is_asked: bool) -> None:
-    source = click.get_current_context().get_parameter_source
-    if not is_asked and {source("linkage"), source("metric")} != {ParameterSource.DEFAULT}:
-        raise click.UsageError(
-            "--linkage and --metric need --cluster, the data to build a tree of."
-        )
+def layouts(multiple: bool) -> Callable[[Any], Any]:
+    """They arrive as `Layouts.take` expects them."""
 
-
-def orderings(multiple: bool) -> Callable[[Any], Any]:
     def option(*names: str, **settings: Any) -> Callable[[Any], Any]:
         return click.option(*names, multiple=True, callback=None if multiple else once, **settings)
 
     return _together(
-        option("--sort-by", metavar="COLUMN", help="Order by this column. Ties are random."),
+        option("--sort-by", metavar="COLUMN", help="Order by this column. It may have ties."),
         option("--order", type=PATH, help="A file that lists item names, or positions."),
-        option("--tree", type=PATH, help="Newick, .cdt/.gtr/.atr or a SciPy linkage matrix."),
+        option(
+            "--tree", type=PATH, help="Newick, NEXUS, .cdt/.gtr/.atr or a SciPy linkage matrix."
+        ),
         option(
             "--cluster",
             metavar="FILE_OR_OBSM_KEY",
@@ -99,6 +121,14 @@ def orderings(multiple: bool) -> Callable[[Any], Any]:
         click.option(
             "--metric", default="euclidean", help="For --cluster: one of SciPy's, or precomputed."
         ),
+        option("--graph", metavar="FILE_OR_OBSP_KEY", help="A graph whose edges join neighbours."),
+        edge_list(),
+        option(
+            "--near",
+            metavar="X,Y_OR_OBSM_KEY_OR_FILE",
+            help="Join each item to the nearest at these coordinates, within --strata if given.",
+        ),
+        click.option("--neighbors", "n_neighbors", default=6, help="For --near: how many."),
     )
 
 

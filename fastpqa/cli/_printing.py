@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fastpqa._support.output import as_csv, as_json, as_plain_text, printable, writing
+from fastpqa._support.version import __version__
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +23,26 @@ def show(result: object, *, nl: bool = True) -> None:
 
 def print_json(value: object) -> None:
     show(json.dumps(value, indent=2, allow_nan=False, default=str))
+
+
+def print_scored(
+    table: "pd.DataFrame",
+    shown: list[str],
+    titles: "pd.Series",
+    footer: str,
+    seed: int,
+    output_format: str,
+) -> None:
+    """Print a table with a `reason` column. Text has the `shown` columns, then the reasons."""
+    if output_format != "text":
+        print_table(table.assign(seed=seed, version=__version__), output_format)
+        return
+    is_scored = table["reason"] == ""
+    if is_scored.any():
+        print_table(table.loc[is_scored, shown], "text")
+    for reason, names in titles[~is_scored].groupby(table["reason"], sort=False):
+        show(printable(f"Not scored: {', '.join(names)}. {reason}"))
+    show(printable(f"{footer} {seed}, fastpqa {__version__}"))
 
 
 def print_table(table: "pd.DataFrame", output_format: str) -> None:

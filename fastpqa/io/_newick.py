@@ -5,8 +5,8 @@ from math import isfinite
 
 import numpy as np
 
+from fastpqa._data.tree import Tree
 from fastpqa.io._cells import tidy
-from fastpqa.order._tree import Tree
 
 _GAP = r"(?:\s|\[[^\]]*+\])*+"  # Spaces and [comments]
 # Everything up to the mark that ends a node: opening brackets, a name, a branch length.

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from fastpqa._data.names import locate
+from fastpqa._data.tree import Tree
 from fastpqa._support.messages import examples
 from fastpqa.io._cells import is_number, tidy
 from fastpqa.io._request import plain
 from fastpqa.io._text import read_text, suffix_of
-from fastpqa.order._tree import Tree
 
 SUFFIXES = (".cdt", ".gtr", ".atr")
 

@@ -69,7 +69,7 @@ def test_compare(run):
     arguments += "--cluster points.npy --linkage ward --linkage single --seed 0".split()
     rows = json.loads(run(*arguments, "--format", "json").stdout)
     assert (len(rows), rows[0]["labels"], rows[0]["order"]) == (9, "type", "sample")
-    assert "Not scored: time in sample, points.npy (ward)" in run(*arguments).stdout
+    assert "Not scored: time in sample, time in points.npy (ward)" in run(*arguments).stdout
 
 
 def test_simulate(run):

@@ -149,11 +149,40 @@ def test_a_few_fractions_are_classes():
 
 
 @pytest.mark.parametrize("container", [np.asarray, lambda x: x * 10**12, pd.Categorical])
-def test_extra_memory_stays_under_eight_bytes_an_item(container):
+def test_extra_memory_is_eight_bytes_an_item_and_its_code(container):
     labels = container(np.random.default_rng(0).integers(300, size=2_000_000))
-    fastpqa.pqa(labels, n_resamples=4)
+    fastpqa.pqa(labels, n_resamples=4, workers=1)
     tracemalloc.start()
-    fastpqa.pqa(labels, n_resamples=4)
+    fastpqa.pqa(labels, n_resamples=4, workers=1)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 8 * len(labels)
+    assert peak < (8 + 2) * len(labels) + 2.5e6  # The last is a buffer of a fixed size.
+
+
+RNG = np.random.default_rng(0)
+COUNTS = {
+    "genes of a few cells": RNG.lognormal(7, 0.3, 700).astype(int),
+    "genes of many cells, filtered": np.extract(
+        (x := RNG.lognormal(7, 0.3, 10**5)) < 1500, x
+    ).astype(int),
+    "whole floats": RNG.negative_binomial(3, 0.002, 5000).astype(float),
+}
+IDS = {
+    "clusters by size": np.repeat(np.arange(1, 201), np.arange(200, 0, -1)),
+    "clonotypes, filtered": RNG.choice(
+        RNG.permutation(9000)[:3000].repeat(RNG.zipf(2, 3000)), 1500
+    ),
+    "donors": RNG.choice(np.arange(1001, 1301), 9000),
+    "donors of two sites": RNG.choice(np.r_[1001:1091, 90001:90011], 3000),
+    "accessions": RNG.choice(RNG.integers(10**9, size=400), 3000),
+}
+
+
+@pytest.mark.parametrize("name", [*COUNTS, *IDS])
+def test_a_column_that_looks_like_counts_is_a_question(name):
+    column = pd.Series((COUNTS | IDS)[name], name="x")
+    if name in COUNTS:
+        with pytest.raises(ValueError, match="look like counts"):
+            fastpqa.pqa(column)
+    for labels in column.to_numpy(), column.astype("category"), *[column] * (name in IDS):
+        assert fastpqa.pqa(labels, n_resamples=2).n_classes == column.nunique()

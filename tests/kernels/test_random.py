@@ -7,7 +7,7 @@ from fastpqa._kernels.arrange import shuffle_groups
 
 def shuffled(length, seed, index=0):
     values = np.arange(length, dtype=np.uint32)
-    shuffle_groups(values, np.array([length]), seed, index)
+    shuffle_groups(values, np.array([length]), seed, index, None)
     return values
 
 
@@ -20,7 +20,7 @@ def test_neighbouring_seeds_and_indices_share_no_stream():
 def test_groups_are_shuffled_apart_and_uniformly(size):
     n = 60_000 * size
     values = np.arange(n, dtype=np.uint32)
-    shuffle_groups(values, np.arange(size, n + 1, size), 0, 0)
+    shuffle_groups(values, np.arange(size, n + 1, size), 0, 0, None)
     assert np.array_equal(values // size, np.arange(n) // size)
     rows = values.reshape(-1, size) % size
     for column in rows.T:

@@ -4,6 +4,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import fastpqa
@@ -58,8 +59,7 @@ def test_ties_do_not_leak_the_row_order(container, null):
     ],
 )
 def test_every_tie_break_is_equally_likely(key, orders):
-    positions, ties = order_by_key(key, Roll("labels", len(key)))
-    draws = np.array([ties.redraw(positions.astype(np.uint8), 0, i) for i in range(2000)])
+    draws = np.array([order_by_key(key, Roll("labels", len(key)), i).rows for i in range(2000)])
     assert naive.chi_square_pvalue(draws, [list(map(int, x)) for x in orders]) > 1e-3
 
 
@@ -113,6 +113,28 @@ def test_intervals_are_in_order():
     assert fastpqa.pqa(np.arange(60) // 20, sort_by=pd.interval_range(0, 60)).contiguity == 1
 
 
-def test_a_cautious_pvalue_is_pointed_out():
-    result = fastpqa.pqa(np.arange(400) % 4, sort_by=np.arange(400) // 40, rng=0)
-    assert any("average tie-break" in note for note in result.notes)
+def test_an_ordered_arrow_dictionary_keeps_its_order():
+    key = pa.DictionaryArray.from_arrays(pa.array(RANKS), pa.array(list("zyxwvu")), ordered=True)
+    assert (
+        fastpqa.pqa(LABELS, sort_by=pd.Series(key, dtype=pd.ArrowDtype(key.type))).contiguity == 1
+    )
+
+
+@pytest.mark.parametrize("kind", [int, str])
+def test_contiguity_is_free_of_the_seed(kind):
+    labels, key = np.random.default_rng(0).integers(7, size=(2, 500))
+    results = [fastpqa.pqa(labels, sort_by=key.astype(kind), rng=seed) for seed in range(5)]
+    assert len({r.contiguity for r in results}) == 1
+
+
+def test_a_long_key_with_few_ties_is_tested_on_one_tie_break():
+    rng = np.random.default_rng(0)
+    key = rng.integers(10**6, size=30_000)
+    labels = np.where(rng.random(key.size) < 0.15, key // 250_000, rng.integers(4, size=key.size))
+    tied, strict = (
+        fastpqa.pqa(labels, sort_by=x, rng=0) for x in (key, key + rng.random(key.size))
+    )
+    assert (tied.has_ties, strict.has_ties) == (True, False)
+    for name, tolerance in ("score", 0.005), ("contiguity", 0.002), ("contiguity_zscore", 0.4):
+        assert getattr(tied, name) == pytest.approx(getattr(strict, name), abs=tolerance)
+    assert tied.contiguity_pvalue < 0.01

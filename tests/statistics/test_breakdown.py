@@ -82,3 +82,67 @@ def test_by_stratum_is_pqa_of_each_stratum(key):
 def test_by_stratum_needs_strata():
     with pytest.raises(ValueError, match="strata="):
         fastpqa.pqa(LABELS).by_stratum()
+
+
+def test_a_mixed_pair_outranks_a_single_contact():
+    rng = np.random.default_rng(0)
+    labels = np.r_[rng.integers(2, size=4000), [2] * 3000, 3, 3, 4, 4]
+    table = fastpqa.pqa(labels, n_resamples=2).mixing()
+    assert (sorted(table.iloc[0, :2]), table["overlap"][0]) == ([0, 1], pytest.approx(1, abs=0.05))
+    assert table["overlap"][1:].eq(0).all()
+
+
+@pytest.mark.parametrize("layout", ["sort_by", "graph"])
+def test_mixing_by_stratum_stacks_the_tables_of_each(layout):
+    rng = np.random.default_rng(0)
+    points, labels, strata = rng.random((600, 2)), rng.integers(4, size=600), np.arange(600) % 3
+    labels[strata == 2] = 0
+    graph = fastpqa.neighbors(points)
+    r = fastpqa.pqa(labels, **{layout: graph if layout == "graph" else points[:, 0]}, strata=strata)
+    table = r.mixing(by_stratum=True)
+    assert set(table["stratum"]) == {0, 1}
+    rows = np.flatnonzero(strata == 1)
+    alone = fastpqa.pqa(
+        labels[rows], **{layout: graph[rows][:, rows] if layout == "graph" else points[rows, 0]}
+    )
+    ours, theirs = (
+        {frozenset([x.class_a, x.class_b]): x.pvalue for x in frame.itertuples()}
+        for frame in (table[table["stratum"] == 1], alone.mixing())
+    )
+    assert ours == pytest.approx(theirs)
+
+
+@pytest.mark.parametrize("layout", ["order", "ties", "graph"])
+def test_by_item_counts_each_items_neighbours(layout):
+    rng = np.random.default_rng(0)
+    points = rng.random((200, 2))
+    labels = pd.Series(rng.choice([*"ABCD", None], 200), [f"c{i}" for i in range(200)])
+    ranks = pd.Series(points[:, 0]).where(labels.notna().to_numpy()).rank().to_numpy()
+    key, graph = points[:, 0].round(1), fastpqa.neighbors(points)
+    settings, is_beside = {
+        "order": ({"sort_by": points[:, 0]}, abs(ranks - ranks[:, None]) <= 10),
+        "ties": ({"sort_by": key}, key == key[:, None]),
+        "graph": ({"graph": graph}, graph.toarray() > 0),
+    }[layout]
+    table = fastpqa.pqa(labels, **settings).by_item()
+    assert table.index.equals(labels.index)
+    assert table[labels.isna()].isna().all(axis=None)
+    for i, row in enumerate(table.itertuples()):
+        shares = labels[is_beside[i] & (np.arange(200) != i)].value_counts(normalize=True)
+        if labels.iloc[i] is not None and len(shares) > 1:
+            own, others = shares.get(row.label, 0), shares.drop(row.label, errors="ignore")
+            assert (row.label, others[row.suggested]) == (labels.iloc[i], others.max())
+            assert (row.agreement, row.margin) == pytest.approx((own, others.max() - own))
+
+
+@pytest.mark.parametrize("layout", ["tree", "graph"])
+def test_swapped_digits_stand_out(layout):
+    from sklearn.datasets import load_digits
+    from sklearn.metrics import roc_auc_score
+
+    (X, digits), rng = load_digits(return_X_y=True), np.random.default_rng(0)
+    is_swapped = rng.random(digits.size) < 0.05
+    labels = (digits + is_swapped * rng.integers(1, 10, digits.size)) % 10
+    neighbours = fastpqa.linkage(X, rng=0) if layout == "tree" else fastpqa.neighbors(X, 15)
+    table = fastpqa.pqa(labels, **{layout: neighbours}, rng=0).by_item()
+    assert roc_auc_score(is_swapped, table["margin"]) > 0.98

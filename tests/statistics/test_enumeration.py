@@ -84,7 +84,14 @@ def test_each_draw_of_units_has_its_own_scale(case, strata):
     r = fastpqa.pqa(named(labels), **case.arguments, units=UNITS, strata=strata, **MANY)
     observed, mean = scaled(labels), null.mean()
     assert r.contiguity == pytest.approx((observed - mean) / (1 - mean), abs=0.01)
-    assert r.contiguity_zscore == pytest.approx((observed - mean) / null.std(), abs=0.04)
+    if case.kind == "graph":  # There the test counts an item by its degree.
+        masses = (weights + weights.T).sum(axis=0) * N / (2 * weights.sum())
+        vectors = np.array([list(labels), *naive.arrangements_among(labels, UNITS, strata)])
+        sizes = np.array([(vectors == a) @ masses for a in "AB"])
+        expected = weights.sum() * np.sum(sizes * (sizes - 1), axis=0) / (N * (N - 1))
+        scores = (naive.weighted_joins(weights, vectors) - expected) / (weights.sum() - expected)
+        observed, null = scores[0], scores[1:]
+    assert r.contiguity_zscore == pytest.approx((observed - null.mean()) / null.std(), abs=0.04)
     assert r.contiguity_pvalue == pytest.approx(np.mean(null > observed - 1e-9), abs=0.01)
     assert np.isnan(r.contiguity_noise)
 

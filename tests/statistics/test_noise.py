@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 import fastpqa
+from fastpqa._statistics import noise
 from fastpqa._statistics.noise import planting_sampler
 from tests import naive
 
@@ -49,6 +50,15 @@ def test_the_interval_covers_the_truth(sizes, share):
     assert 0.9 <= np.mean((low <= zscores) & (zscores <= high)) < 1
     intervals = [r.noise_curve().interval for r in results[:20]]
     assert sum(a <= share <= b for a, b in intervals) >= 17
+
+
+@pytest.mark.parametrize("place", [0, 25, 50])
+def test_the_interval_covers_wherever_the_large_class_was_sorted(place, monkeypatch):
+    monkeypatch.setattr(noise, "_BAND_NANOSECONDS", 2e7)
+    intervals = [
+        r.noise_curve().interval for r in planted(np.insert([4] * 50, place, 2000), 0.3, 40)
+    ]
+    assert np.mean([low <= 0.3 <= high for low, high in intervals]) >= 0.9
 
 
 @pytest.mark.parametrize("sizes", [[2, 2], [50, 3, 40], [2] * 300, [10_000] * 3])

@@ -2,10 +2,10 @@
 
 import dataclasses
 import io
-from contextlib import suppress
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any

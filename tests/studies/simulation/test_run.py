@@ -1,10 +1,15 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import fastpqa
-from fastpqa._studies.simulation import blocks
-from fastpqa._studies.simulation.grid import Design
+from fastpqa._kernels.piles import urn_length
+from fastpqa._kernels.planting import plant_by_piles
+from fastpqa._studies.simulation import blocks, summary
+from fastpqa._studies.simulation.grid import Design, make_grid
+from fastpqa._studies.simulation.run import started
 from tests import naive
 
 
@@ -101,3 +106,52 @@ def test_many_short_designs_at_once_give_the_same_rows(monkeypatch, null):
 def test_bad_grids(settings, message):
     with pytest.raises(ValueError, match=message):
         fastpqa.simulate(**{"n_items": 100, "n_classes": 3} | settings)
+
+
+def every_planting(sizes, ends, share):
+    """Each group's choice of places, and each order of the labels in them."""
+    labels, groups = naive.sorted_vector(sizes), []
+    for start, end in itertools.pairwise([0, *ends]):
+        chosen = itertools.combinations(range(start, end), int(share * (end - start) + 0.5))
+        groups.append([(list(x), list(y)) for x in chosen for y in itertools.permutations(x)])
+    for moves in itertools.product(*groups):
+        vector = labels.copy()
+        for places, sources in moves:
+            vector[places] = labels[sources]
+        yield naive.number(vector)
+
+
+@pytest.mark.parametrize("cell_cost", [0.0, 99.0], ids=["tables", "dealt"])
+@pytest.mark.parametrize(
+    ("sizes", "ends", "share"),
+    [([7, 2, 1], [10], 0.3), ([2, 6, 2], [10], 0.4), ([3, 2, 1, 2], [5, 8], 0.6)],
+)
+def test_blocks_as_piles_match_enumeration(sizes, ends, share, cell_cost):
+    out, urn = np.empty((40_000, 1, 3)), np.empty(urn_length(4, 128), np.uint8)
+    arguments = np.array(sizes), np.array(ends), share, np.empty((0, 0), np.int32), 0
+    plant_by_piles(*arguments, 128, cell_cost, 2, urn, True, 0, 0, out)
+    vectors = every_planting(sizes, ends, share)
+    population = [(naive.rho(x), naive.joins(x), naive.rho(sorted(x))) for x in vectors]
+    assert naive.chi_square_pvalue(out[:, 0], population) > 1e-4
+
+
+@pytest.mark.parametrize("n_items", [300, 3000, 10**5, 10**9])
+def test_long_vectors_have_the_noise_that_was_planted(n_items):
+    table = fastpqa.simulate(n_items, 4, [0.4, 1], imbalance=5, n_repeats=600, rng=0)
+    planted, random = fastpqa.power(table).itertuples()
+    assert (planted.estimated_noise, planted.contiguity_noise) == pytest.approx(
+        (0.4, 0.4), abs=0.02
+    )
+    assert random.power == pytest.approx(0.05, abs=0.03)
+    assert table["perfect_correlation"].between(1 - 20 / n_items, 1).all()
+
+
+@pytest.mark.parametrize("n_repeats", [70, 3001])
+def test_a_summary_of_blocks_is_that_of_the_whole_table(n_repeats, monkeypatch):
+    monkeypatch.setattr(summary, "_MOST_HELD", 500)
+    monkeypatch.setattr(blocks, "_MOST_ROWS_IN_A_BLOCK", 333)
+    grid = make_grid([6, 40], 3, [0, 0.5, 1], 1, None, "anywhere", n_repeats)
+    with started(grid, 99, "renumber", "auto", 0, 1, None, None) as (_, rows):
+        found = summary.power_of_blocks(grid, rows, 0.05)
+    table = fastpqa.simulate([6, 40], 3, [0, 0.5, 1], n_repeats=n_repeats, n_resamples=99, rng=0)
+    pd.testing.assert_frame_equal(found, fastpqa.power(table))

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 import fastpqa
+from fastpqa._studies.simulation.grid import make_grid
+from fastpqa._studies.simulation.run import started
 
 GRID = {"n_items": [20, 30], "n_classes": 3, "noise": [0.5, 1], "n_repeats": 5}
 
@@ -81,3 +83,12 @@ def test_a_run_with_no_rows_binds_no_settings(tmp_path):
     fastpqa.simulate(**GRID, rng=0, out=path)
     path.unlink()
     same(fastpqa.simulate(**GRID, rng=1, out=path), fastpqa.simulate(**GRID, rng=1))
+
+
+def test_a_second_run_is_refused_while_the_first_is_writing(tmp_path):
+    grid, path = make_grid(20, 2, 1, 1, None, "anywhere", 5), tmp_path / "rows.csv"
+    with started(grid, 9, "renumber", "auto", 1, 1, None, path) as (_, blocks):
+        with pytest.raises(ValueError, match="Another simulation is writing"):
+            fastpqa.simulate(20, 2, 1, n_repeats=5, n_resamples=9, rng=2, out=path)
+        assert sum(map(len, blocks)) == 5
+    assert fastpqa.simulate(20, 2, 1, n_repeats=5, n_resamples=9, out=path).attrs["seed"] == 1

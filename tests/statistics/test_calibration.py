@@ -1,0 +1,123 @@
+"""Size, power and coverage, by seeded simulation."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import fastpqa
+from fastpqa._data import hierarchy
+from fastpqa._statistics import intervals
+from tests import calibration, naive
+
+LAYOUTS = ["order", "unordered ties", "tree", "graph"]
+
+
+@pytest.mark.parametrize(
+    ("layout", "null"), list(itertools.product(calibration.LAYOUTS, calibration.NULLS))
+)
+def test_size_and_power(layout, null):
+    assert np.nanmax(calibration.rejections(layout, null, 0, 120)) < 0.12
+    assert calibration.rejections(layout, null, 1, 30)[0] > 0.15
+
+
+@pytest.mark.parametrize("sizes", [[1500, *[5] * 30], [2000, 10, 10], [100] * 10], ids=len)
+@pytest.mark.parametrize("layout", ["order", "graph", "graph with hubs"])
+def test_tables_of_random_layouts_seldom_find_anything(layout, sizes):
+    rng, labels = np.random.default_rng(0), naive.sorted_vector(sizes)
+    settings = calibration.LAYOUTS[layout](rng.random((labels.size, 2)), rng)
+    results = [fastpqa.pqa(rng.permutation(labels), **settings, n_resamples=1) for _ in range(120)]
+    found = [
+        [table["qvalue"].min() <= 0.05 for table in (r.by_class(), r.mixing())] for r in results
+    ]
+    assert np.mean(found, axis=0).max() < 0.1
+
+
+@pytest.mark.parametrize(
+    "null", ["2 strata of 150", "75 strata of 4", "12 units, 4 times the yield"]
+)
+def test_tables_hold_their_size_and_have_power_under_restrictions(null):
+    rng, rates = np.random.default_rng(0), []
+    for effect, n_runs in (0, 50), (2, 8):
+        found = []
+        for _ in range(n_runs):
+            labels, points, settings = calibration.NULLS[null](rng, effect)
+            r = fastpqa.pqa(
+                labels, graph=fastpqa.neighbors(points), **settings, n_resamples=99, rng=rng
+            )
+            found.append([table["qvalue"].min() <= 0.05 for table in (r.by_class(), r.mixing())])
+        rates.append(np.mean(found, axis=0))
+    assert rates[0].max() <= 0.1
+    assert rates[1].min() > 0.5
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(("n_donors", "has_strata"), [(4, False), (12, True)])
+def test_intervals_cover_and_paired_tests_hold_their_size(layout, n_donors, has_strata):
+    coverage, size = calibration.coverage(layout, n_donors, has_strata, 70)
+    assert coverage >= 0.86
+    assert size <= 0.12
+
+
+@pytest.mark.parametrize("layout", ["unordered ties", "tree"])
+def test_large_hierarchies_come_close_to_the_exact_figures(layout, monkeypatch):
+    rng = np.random.default_rng(0)
+    labels, (points, _), donors, strata = calibration.donors(rng, 30, 6000)
+    settings = calibration.LAYOUTS[layout](points, rng) | {"replicates": donors, "strata": strata}
+    exact = fastpqa.pqa(labels, **settings, n_resamples=1)
+    expected = exact.contiguity, *exact.contiguity_interval
+    monkeypatch.setattr(intervals, "_MOST_PRUNED", 0)
+    monkeypatch.setattr(hierarchy, "_MOST_CODES", 0)
+    rough = fastpqa.pqa(labels, **settings, n_resamples=1)
+    assert (rough.contiguity, *rough.contiguity_interval) == pytest.approx(expected, abs=0.003)
+
+
+def test_many_replicates_within_many_strata_are_pooled(monkeypatch):
+    labels, (points, _), donors, _ = calibration.donors(np.random.default_rng(0), 100, 4000)
+    settings = {"sort_by": points[:, 0], "strata": donors, "replicates": donors, "n_resamples": 1}
+    widths = [np.ptp(fastpqa.pqa(labels, **settings).contiguity_interval)]
+    for cells in 2e5, 1e3:  # The second leaves no room for a table of strata by strata.
+        monkeypatch.setattr(intervals, "_MOST_CELLS", cells)
+        r = fastpqa.pqa(labels, **settings)
+        widths.append(np.ptp(r.contiguity_interval))
+        assert r.n_replicates == 20
+    assert widths[1] == pytest.approx(widths[2])
+    assert widths[1] == pytest.approx(widths[0], rel=0.4)
+
+
+def test_the_reference_jackknife_and_too_few_replicates():
+    r = fastpqa.pqa(list("AAABABBB"), replicates=list("12312312"))
+    assert r.contiguity_interval == pytest.approx(1 / 3 + 4.302653 * np.array([-2 / 3, 2 / 3]))
+    with pytest.raises(ValueError, match="three replicates or more"):
+        fastpqa.pqa(list("AAABABBB"), replicates=list("12121212"))
+    with pytest.raises(ValueError, match="no interval with units"):
+        fastpqa.pqa(list("AAABABBB"), replicates="items", units=list("uuvwxyyz"))
+
+
+@pytest.mark.parametrize(
+    ("labels", "strata", "least"),
+    [("AAABBB", None, 0.1), ("AB" * 5, list("0011223344"), 0.0625), ("AAAABBBB", None, 1 / 35)],
+)
+def test_a_design_that_cannot_be_significant_says_so(labels, strata, least):
+    n = len(labels)
+    r = fastpqa.pqa(
+        np.repeat(list(labels), 9),
+        units=np.arange(n).repeat(9),
+        strata=strata and np.repeat(strata, 9),
+    )
+    assert r.least_pvalue == pytest.approx(least)
+    assert ("cannot be significant" in str(r)) == (least > 0.05)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5])
+def test_noise_within_sections_that_share_a_frame(share):
+    rng = np.random.default_rng(0)
+    labels = np.concatenate(
+        [rng.permutation(5)[naive.plant([20] * 5, share, rng)] for _ in range(40)]
+    )
+    r = fastpqa.pqa(
+        labels, sort_by=np.arange(4000) % 100 + rng.random(4000), strata=np.arange(4000) // 100
+    )
+    assert abs(r.contiguity) < 0.05
+    assert r.contiguity_noise == pytest.approx(share, abs=0.03)
+    assert f"{r.contiguity_within:.3f}" in str(r)
