@@ -132,3 +132,8 @@ def table_correlation(groups, labels, are_ordered, renumber=True):
     u = sums / sizes
     borders = u[1:] @ u[:-1] if are_ordered else (u.sum() ** 2 - u @ u) / u.size
     return (np.sum((sums**2 - squares) / sizes) + borders) / (n - 1) / (squares.sum() / n)
+
+
+def numbers_of(summary):
+    """A result's dict, without what it says of the input's names and lines."""
+    return {x: summary[x] for x in summary.keys() - {"column", "layout", "source", "notes"}}

@@ -77,7 +77,7 @@ class Hierarchy(Neighbours):
     def contacts(self) -> Contacts:
         # The pairs of weight 1 / 16 and up carry 99% of the variance. Small trees can afford all.
         rarest = int(np.clip((1e5 / self.size) ** 2, 32, 2**16 - 1))
-        widest, wanted = max(8, int(rarest**0.5)), (5 * self.size, 2 * self.size)
+        widest, wanted = max(24, int(rarest**0.5)), (5 * self.size, 2 * self.size)
         group_ends = np.empty(self.nodes.ends.size, np.int64)
         while True:
             pairs, rarities = np.empty((wanted[0] + 1, 2), np.uint32), np.empty(wanted[0] + 1, "u2")

@@ -63,7 +63,7 @@ def draw_by_piles(
     out: np.ndarray,
 ) -> None:
     """Fill each row of `out` as `report` does. `classes` lists the classes, largest first."""
-    dealer, tally = new_dealer(urn, sizes.size, grain), new_tally(sizes.size)
+    dealer, tally = new_dealer(urn, sizes.size, grain), new_tally(sizes.size, urn)
     pile = np.empty(sizes.size, np.int64)
     for a in range(sizes.size):
         pile[a] = sizes[classes[a]]

@@ -35,7 +35,7 @@ def plant_noise(
     `shares` in turn, each adding to the last. Unless `code_of` is empty, its row i gets the code
     of each class in the last vector of draw `first_kept + i`.
     """
-    tally, stream = new_tally(sizes.size), np.empty(2, np.uint64)
+    tally, stream = new_tally(sizes.size, urn), np.empty(2, np.uint64)
     chosen = np.empty(urn.size, np.uint32)
     for draw in range(len(out)):
         open_stream(stream, seed, first_draw + draw)
@@ -81,7 +81,7 @@ def plant_by_piles(
     is then a uniform arrangement of its pile. `cell_cost` is that of one cell of a table, in items.
     """
     k, draw, notes = sizes.size, 0, np.empty(n_notes, np.int64)
-    dealer, tally, classes = new_dealer(urn, k, grain), new_tally(k), np.empty(k, np.uint32)
+    dealer, tally, classes = new_dealer(urn, k, grain), new_tally(k, urn), np.empty(k, np.uint32)
     desk, piles = new_desk(dealer.shuffler.stream, k), np.empty((4, k), np.int64)
     while draw < len(out):
         open_stream(desk.stream, seed, first_draw + draw)

@@ -52,7 +52,7 @@ def draw_by_units(
 
     Unit u takes the shuffled `items[slots[u]]`.
     """
-    shuffler, tally = new_shuffler(), new_tally(n_classes)
+    shuffler, tally = new_shuffler(), new_tally(n_classes, urn)
     totals, code_of = tally.totals, tally.code_of
     sizes, codes = np.empty(n_classes, np.int64), np.empty(slots.size, np.int64)
     for draw in range(len(out)):

@@ -23,6 +23,7 @@ from fastpqa._kernels.tally import (
     Tally,
     append_classes,
     correlation,
+    new_tally,
     restart,
 )
 from fastpqa._kernels.vectors import (
@@ -40,6 +41,8 @@ from fastpqa._kernels.vectors import (
 _UNSEEN = 255
 # This many squared steps between 64 codes fit 16 bits.
 _RUN = 16
+# Up to this many rows, a pass over each beats going lane by lane.
+_FEW_ROWS = 40
 
 
 class Cycles(NamedTuple):
@@ -85,12 +88,23 @@ def _write_out(shuffler: Shuffler, items: np.ndarray, ranks: np.ndarray, rows: n
     """Inside-out Fisher-Yates, in every lane at once."""
     lanes = ranks.size
     for i in range(items.size):
-        draw_ranks(shuffler, ranks, lanes, i + 1)
-        row, item = rows[i * lanes :], items[i]
-        for lane in range(lanes):
-            other = np.uint64(ranks[lane] * lanes + lane)
-            row[lane] = rows[other]
-            rows[other] = item
+        if i:
+            draw_ranks(shuffler, ranks, lanes, i + 1)
+        if i > _FEW_ROWS:
+            row, item = rows[i * lanes :], items[i]
+            for lane in range(lanes):
+                other = np.uint64(ranks[lane] * lanes + lane)
+                row[lane] = rows[other]
+                rows[other] = item
+            continue
+        for first in range(0, lanes, WIDTH):
+            rank, new = as_lanes(load(ranks, first), np.uint8), as_lanes(items[i], rows)
+            last = new
+            for j in range(i):
+                earlier = load(rows, j * lanes + first)
+                store(rows, j * lanes + first, where(rank == j, new, earlier))
+                last = where(rank == j, earlier, last)
+            store(rows, i * lanes + first, last)
 
 
 @kernel
@@ -146,7 +160,7 @@ def chain_by_selects(
             _number_new(buffer[run[length] :], table, seen)
         done += length
     store(sums, WIDTH, previous)
-    tally = Tally(np.empty(POOL + 1), np.empty(sizes.size, np.int32), np.empty(0, np.int32))
+    tally = new_tally(sizes.size, buffer)
     for lane in range(WIDTH):
         for a in range(sizes.size):
             tally.code_of[a] = table[a * WIDTH + lane]
@@ -187,7 +201,7 @@ def chain_by_rows(
 ) -> None:
     """As `chain_by_selects` for any classes, a stretch of each lane at a time. See `POOL`."""
     totals, code_of = np.empty((WIDTH, POOL + 1)), np.empty((WIDTH, sizes.size + 1), np.int32)
-    codes, stretch = np.empty(CHUNK, np.int32), rows.shape[1] - 2 * DEPTH
+    codes, stretch = np.empty(CHUNK, rows.dtype), rows.shape[1] - 2 * DEPTH
     for start in range(0, offsets.size, stretch):
         part = offsets[start : start + stretch]
         unroll(buffer, part, rows)

@@ -48,7 +48,7 @@ def draw_by_copies(
 
     The first `settled` items are alike.
     """
-    shuffler, tally = new_shuffler(), new_tally(sizes.size)
+    shuffler, tally = new_shuffler(), new_tally(sizes.size, urn)
     for draw in range(len(out)):
         open_stream(shuffler.stream, seed, first_draw + draw)
         for i in range(items.size):

@@ -50,7 +50,11 @@ def draw_by_table(
 ) -> None:
     """Fill each row of `out` as `report` does. `classes` lists the classes, largest first."""
     k, draw = sizes.size, 0
-    desk, tally, pile = new_desk(np.empty(2, np.uint64), k), new_tally(k), np.empty(k, np.int64)
+    desk, tally, pile = (
+        new_desk(np.empty(2, np.uint64), k),
+        new_tally(k, classes),
+        np.empty(k, np.int64),
+    )
     while draw < len(out):
         open_stream(desk.stream, seed, first_draw + draw)
         restart(tally, renumber)

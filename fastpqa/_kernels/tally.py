@@ -29,12 +29,12 @@ SEEN, FIRST, LAST, JOINS, SQUARED_STEPS, POOL = range(6)
 class Tally(NamedTuple):
     totals: np.ndarray  # float64, indexed by the names above
     code_of: np.ndarray  # int32 (k,), UNSEEN for a class that has not appeared
-    buffer: np.ndarray  # room for CHUNK codes of any width
+    buffer: np.ndarray  # room for CHUNK codes
 
 
 @kernel
-def new_tally(n_classes: int) -> Tally:
-    return Tally(np.empty(POOL + 1), np.empty(n_classes, np.int32), np.empty(CHUNK, np.int32))
+def new_tally(n_classes: int, like: np.ndarray) -> Tally:
+    return Tally(np.empty(POOL + 1), np.empty(n_classes, np.int32), np.empty(CHUNK, like.dtype))
 
 
 @helper
@@ -93,7 +93,7 @@ def _add_steps(totals: np.ndarray, chunk: np.ndarray, narrow: type, wide: type) 
 @helper
 def append_classes(tally: Tally, classes: np.ndarray) -> None:
     """Number and attach a piece."""
-    totals, code_of, buffer = tally.totals, tally.code_of, tally.buffer.view(classes.dtype)
+    totals, code_of, buffer = tally
     seen, pool = int(totals[SEEN]), int(totals[POOL])
     for start in range(0, classes.size, CHUNK):
         chunk = classes[start : start + CHUNK]
@@ -170,7 +170,7 @@ def report(tally: Tally, sizes: np.ndarray, out: np.ndarray) -> None:
 @kernel
 def measure(codes: np.ndarray, sizes: np.ndarray) -> tuple[float, float, float]:
     """Rho, joins and the perfect correlation of numbered `codes`."""
-    tally, out = new_tally(sizes.size), np.empty(3)
+    tally, out = new_tally(sizes.size, codes), np.empty(3)
     restart(tally, False)
     append_codes(tally.totals, codes)
     report(tally, sizes, out)

@@ -27,7 +27,7 @@ KnownNulls: TypeAlias = dict[bytes, np.ndarray]
 
 _MOST_SELECTED = 64
 # Below this length, independent draws cost too little to give up sharing them between columns.
-_LONG = 30_000
+_LONG = 2000
 _LONGEST_STRETCH = 16_384
 
 

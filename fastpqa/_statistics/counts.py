@@ -57,7 +57,7 @@ def against_chance(sample: Sample, pairs: Pairs, options: Options) -> tuple[np.n
 def _count(
     one: np.ndarray, other: np.ndarray, k: int, pairs: Pairs, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    if pairs.left is pairs.right:
+    if pairs.left is pairs.right and k * k > one.size / 8:
         same = one == other
         return np.bincount(one[same], None if weights is None else weights[same], k)
     return count_either_way(one, other, k, weights).at(pairs.left, pairs.right)

@@ -21,8 +21,10 @@ from fastpqa._statistics.estimate import UNDEFINED, UNTESTED, Chance, Estimate
 from fastpqa._statistics.intervals import check_replicates
 from fastpqa._support.lazy import cached_property
 
-# A long sort key whose weights keep this share of their squares is nearly a strict order.
-_LONG, _NEARLY_STRICT = 20_000, 0.9
+# Ties are tested by their table. That costs a step for each item where groups are small, so past
+# these lengths they are tested as a tree is: if they keep this share of an order's squared weights,
+# or at all.
+_LONG, _NEARLY_STRICT, _VERY_LONG = 1000, 0.9, 100_000
 
 
 def null_model(sample: Sample, options: Options) -> Shuffles | AmongUnits:
@@ -47,11 +49,12 @@ def null_model(sample: Sample, options: Options) -> Shuffles | AmongUnits:
 
 def _by_tables(sample: Sample) -> bool:
     ties = sample.neighbours
-    return isinstance(ties, Ties) and (
-        ties.size < _LONG
-        or ties.group_sizes.size < ties.size / 2
-        or ties.squares[0] < _NEARLY_STRICT * ties.total
-    )
+    if not isinstance(ties, Ties):
+        return False
+    n_cells = ties.group_sizes.size * (sample.units or sample.labels).sizes.size
+    if ties.size <= _LONG or n_cells <= ties.size / 2:
+        return True
+    return ties.size <= _VERY_LONG and ties.squares[0] < _NEARLY_STRICT * ties.total
 
 
 class Evaluation:

@@ -19,7 +19,7 @@ LEVEL = 0.95
 # A hierarchy is pruned anew for each replicate while that takes no more than this many items.
 _MOST_PRUNED, _ITEMS_A_CALL = 20_000_000, 5000
 # Within strata each replicate costs a table of strata by strata, so many are pooled into groups.
-_MOST_CELLS, _FEWEST_GROUPS, _MOST_GROUPS, _MOST_GROUPS_OF_LONG, _LONG = 4e6, 20, 1000, 60, 100_000
+_MOST_CELLS, _FEWEST_GROUPS, _MOST_GROUPS, _MOST_GROUPS_OF_LONG, _LONG = 2e6, 20, 1000, 60, 100_000
 
 
 class Jackknife(NamedTuple):
@@ -70,7 +70,7 @@ def jackknife(sample: Sample, contiguity: float) -> Jackknife:
     n_strata = sample.by_stratum.ends.size
     is_cheap = np.count_nonzero(is_present) * (sample.size + _ITEMS_A_CALL) <= _MOST_PRUNED
     values = np.full(n_owners, contiguity)
-    if (isinstance(neighbours, Hierarchy) and is_cheap) or n_owners * n_strata**2 > 5 * _MOST_CELLS:
+    if (isinstance(neighbours, Hierarchy) and is_cheap) or n_owners * n_strata**2 > 10 * _MOST_CELLS:
         for owner in np.flatnonzero(is_present):
             places = np.flatnonzero(owners != owner)
             values[owner] = _contiguity(sample.part(places, neighbours.among(places), "strata"))

@@ -66,7 +66,7 @@ class Design:
         grouped, (_, ends), sizes = self._grouping.sort(values), self._grouping, self._weights.sizes
         low, high = (x.reduceat(grouped, ends - sizes) for x in (np.minimum, np.maximum))
         if np.array_equal(low, high):
-            where = " within every stratum" * (np.ptp(values) > 0)
+            where = " within every stratum" if np.ptp(values) else ""
             return Moran(n_items=n, reason=f"The values are constant{where}.")
         z = values / abs(values).max()
         z -= z.mean()

@@ -64,7 +64,9 @@ def mean_heights(sizes: np.ndarray, options: Options, null_cost: float) -> np.nd
     if _weights(sizes) @ (1 / sizes) <= 1 / _LARGE_CLASS:
         return (1 - SHARES) ** 2
     budget = 0.5 * null_cost * options.n_resamples + _SPARE_NANOSECONDS
-    rhos = _simulate(_scale_down(sizes, 0), options, "noise", budget, (8, 200))[0].mean(axis=0)
+    # More vectors than this would pin the curve down far more finely than the data pin the noise.
+    most = int(min(200, 8 + 40_000 * variance_of_rho(sizes)))
+    rhos = _simulate(_scale_down(sizes, 0), options, "noise", budget, (8, most))[0].mean(axis=0)
     return np.minimum.accumulate((rhos - rhos[-1]) / max(rhos[0] - rhos[-1], ROUNDING)).clip(0, 1)
 
 

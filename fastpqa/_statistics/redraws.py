@@ -16,7 +16,7 @@ _STANDARD_ERROR = 0.007
 # Scores that spread less than this have the same interval, to two digits, from a few redraws.
 _NARROW = 0.002
 _FEWEST, FOR_INTERVAL, _MOST = 24, 200, 1024
-_SPARE_NANOSECONDS = 2e7
+_SPARE_NANOSECONDS = 1e6
 _MOST_WALKED_CLASSES = 256
 
 
@@ -49,7 +49,7 @@ def mean_by_chance(hierarchy: Hierarchy, model: NullModel, options: Options) -> 
     """The mean rho of a random drawing of shuffled labels."""
     sample, seed = model.sample, derive_seed(options.seed, "shuffled order")
     rhos: list[float] = []
-    out, wanted = np.empty((1, 2)), int(np.clip(_SPARE_NANOSECONDS / 5 / sample.size, 4, 256))
+    out, wanted = np.empty((1, 2)), int(np.clip(_SPARE_NANOSECONDS / 50 / sample.size, 6, 256))
     while len(rhos) < wanted:
         codes = model.shuffled(seed, len(rhos))
         sizes = sample.labels.sizes if sample.units is None else np.bincount(codes)

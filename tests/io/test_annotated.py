@@ -92,7 +92,7 @@ def test_every_encoding(run, tmp_path, write, name, column):
         "score", name, "--labels", column, "--cluster", "X_pca", "--seed", 0, "--format", "json"
     )
     expected = fastpqa.pqa(LABELS, tree=fastpqa.linkage(POINTS), rng=0).to_dict()
-    assert json.loads(output.stdout) == expected | {"linkage": "ward"}
+    assert json.loads(output.stdout) == expected | {"column": column, "source": "X_pca"}
     table = annotated.read_columns(tmp_path / name, Request(["type"], with_names=True))
     assert (table.index.tolist(), table["type"].tolist()) == (NAMES, LABELS.tolist())
 

@@ -130,5 +130,5 @@ def test_distances_in_compare_and_as_coordinates(run):
     rho = json.loads(run("compare", *line).stdout)[0]["serial_correlation"]
     assert rho == pytest.approx(AS_DISTANCES["serial_correlation"])
     assert json.loads(run("score", *line, "--metric", "euclidean").stdout)["serial_correlation"] < 0
-    mixed = run("compare", *line, "--cluster", CASES / "names_last.csv", status=2)
-    assert "Run them apart" in mixed.stderr
+    mixed = json.loads(run("compare", *line, "--cluster", CASES / "names_last.csv").stdout)
+    assert [row["serial_correlation"] for row in mixed] == pytest.approx([rho, 0.40352069])

@@ -185,7 +185,10 @@ def test_names_that_go_unused_get_a_warning(run):
 def test_accents_match_however_they_are_stored(rho):
     names = [f"Mu\u0308ller{i}" for i in range(30)]
     LABELS.set_axis(names).to_csv("meta.csv")
-    assert rho("--tree", f"({','.join(names)});") == fastpqa.pqa(LABELS).serial_correlation
+    assert (
+        rho("--tree", "(" * 29 + f"{names[0]},{'),'.join(names[1:])});")
+        == fastpqa.pqa(LABELS).serial_correlation
+    )
 
 
 def test_real_files_in_different_row_orders(run, shared_data):
@@ -206,7 +209,7 @@ def test_real_files_in_different_row_orders(run, shared_data):
         "--format",
         "json",
     )
-    assert json.loads(output.stdout) == expected.to_dict() | {"linkage": "ward"}
+    assert json.loads(output.stdout) == expected.to_dict() | {"source": str(coords)}
 
 
 DISTANCES = pd.DataFrame(squareform(pdist(MIXED)), MIXED.index, MIXED.index)

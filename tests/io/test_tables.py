@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import fastpqa
+from tests.naive import numbers_of
 
 TABLE = pd.DataFrame(
     {
@@ -71,8 +72,7 @@ def save(name, content):
 
 def figures(run, *arguments, **settings):
     output = run("score", *arguments, "--seed", 0, "--format", "json", **settings)
-    result = json.loads(output.stdout)
-    return result | {"notes": [note for note in result["notes"] if not note.startswith("Skipped")]}
+    return numbers_of(json.loads(output.stdout))
 
 
 def test_a_gzipped_table_gives_the_same_answer(run):
@@ -87,14 +87,18 @@ def test_every_spelling_of_a_table_gives_the_same_answer(run, name):
         fastpqa.pqa(TABLE["type"], sort_by=TABLE["time"], rng=0),
     )
     assert (expected.n_classes, expected.n_missing) == (5, 1)
-    assert figures(run, path, "--labels", "type", "--sort-by", "time") == expected.to_dict()
+    assert figures(run, path, "--labels", "type", "--sort-by", "time") == numbers_of(
+        expected.to_dict()
+    )
     order = save("order.txt", "\n".join(TABLE.sort_values("time")["cell"]))
-    assert figures(run, path, "--labels", "type", "--order", order) == expected.to_dict()
+    assert figures(run, path, "--labels", "type", "--order", order) == numbers_of(
+        expected.to_dict()
+    )
     assert "Müller" in run("score", path, "--labels", "type", "--table", "classes").stdout
 
 
 def test_workbooks_and_parquet(run):
-    expected = fastpqa.pqa(TABLE["type"], sort_by=TABLE["time"], rng=0).to_dict()
+    expected = numbers_of(fastpqa.pqa(TABLE["type"], sort_by=TABLE["time"], rng=0).to_dict())
     order = save("order.txt", "\n".join(TABLE.sort_values("time")["cell"]))
     with pd.ExcelWriter("t.xlsx") as workbook:
         pd.DataFrame({"About": ["notes"]}).to_excel(workbook, sheet_name="read me")
@@ -117,7 +121,7 @@ def test_two_fitting_sheets_need_a_choice(run):
 def test_a_list_in_a_workbook(run):
     labels = pd.DataFrame({"type": list("AABBB")})
     labels.to_excel("t.xlsx", startrow=2, index=False)
-    assert figures(run, "t.xlsx") == fastpqa.pqa(labels["type"], rng=0).to_dict()
+    assert figures(run, "t.xlsx") == numbers_of(fastpqa.pqa(labels["type"], rng=0).to_dict())
     with pd.ExcelWriter("t.xlsx", mode="a") as workbook:
         labels[1:].to_excel(workbook, sheet_name="other", index=False)
     assert "--sheet" in run("score", "t.xlsx", status=2).stderr
@@ -165,14 +169,14 @@ def test_a_value_or_half_a_name_is_not_a_column(run, text, column):
 def test_a_lone_column_is_not_split(run, gap):
     labels = [gap.join(x) for x in [("CD4", "T"), ("CD8", "T"), ("naive", "B")] * 2]
     result = figures(run, "-", "--labels", "type", stdin="\n".join(["type", *labels]))
-    assert result == fastpqa.pqa(labels, rng=0).to_dict()
+    assert result == numbers_of(fastpqa.pqa(labels, rng=0).to_dict())
 
 
 def test_a_table_without_a_header(run):
     path = save("t.tsv", TABLE.to_csv(index=False, header=False, sep="\t"))
     assert "--no-header" in run("score", path, status=2).stderr
     result = figures(run, path, "--no-header", "--labels", 2, "--sort-by", 3)
-    assert result == fastpqa.pqa(TABLE["type"], sort_by=TABLE["time"], rng=0).to_dict()
+    assert result == numbers_of(fastpqa.pqa(TABLE["type"], sort_by=TABLE["time"], rng=0).to_dict())
 
 
 @pytest.mark.parametrize(
@@ -187,7 +191,7 @@ def test_a_table_without_a_header(run):
     ],
 )
 def test_one_label_a_line(run, text):
-    expected = fastpqa.pqa(["T", "T", "B", None, "B", "x"], rng=0).to_dict()
+    expected = numbers_of(fastpqa.pqa(["T", "T", "B", None, "B", "x"], rng=0).to_dict())
     assert figures(run, save("labels.txt", text)) == figures(run, "-", stdin=text) == expected
 
 
@@ -207,7 +211,7 @@ def test_a_title_above_a_list_is_no_label(run):
 def test_subclusters_are_text_not_numbers(run):
     table = pd.DataFrame({"type": list("AABBAB") * 2, "key": "0 1 2 3 4_0 4_1".split() * 2})
     result = figures(run, "-", "--labels", "type", "--sort-by", "key", stdin=table.to_csv())
-    assert result == fastpqa.pqa(table["type"], sort_by=table["key"], rng=0).to_dict()
+    assert result == numbers_of(fastpqa.pqa(table["type"], sort_by=table["key"], rng=0).to_dict())
 
 
 def test_npy_labels(run):

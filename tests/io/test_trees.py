@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from fastpqa.cli._layouts import _read_tree
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -151,7 +152,7 @@ def test_pruning_leaves_the_tree_of_the_rest(tmp_path):
     (path := tmp_path / "t.nwk").write_text("((x,y),(c,z,(b,a)));")
     settings = {"names_column": None, "sheet": None, "missing": (), "prune": True}
     source = Source(table, ["type"], keys=[], joins=True, **settings)
-    tree, expected = source.tree(path), read_newick("((c,(b,a)));")
-    for part in ("children", "ends", "names"):
+    tree, expected = _read_tree(source, path), read_newick("((c,(b,a)));")
+    for part in ("children", "ends", "names", "lengths"):
         assert getattr(tree, part).tolist() == getattr(expected, part).tolist()
     assert source.notes[0].startswith("Left out 3 of the 6 leaves")

@@ -15,21 +15,22 @@ from tests import naive
 RNG = np.random.default_rng(0)
 
 
-@pytest.mark.parametrize("shortest", [4, 99], ids=["rotated", "written out"])
-def test_each_lane_is_a_uniform_shuffle_within_strata(shortest):
-    items, ends = np.array([0, 0, 1, 2, 2, 3, 4], np.uint8), np.array([4, 7])
-    lengths = np.where([shortest <= 4, False], [4 + 4, 0], [4 * 4, 3 * 4])
-    cycles = Cycles(ends, np.append(0, np.cumsum(lengths)), shortest, 4)
-    offsets, buffer, seen = np.empty(7, np.uint32), np.empty(lengths.sum(), np.uint8), []
+@pytest.mark.parametrize("size", [3, 50, 70], ids=["by selects", "lane by lane", "rotated"])
+def test_each_lane_is_a_uniform_shuffle_within_strata(size):
+    items, ends = np.r_[np.zeros(size - 2), 1, 2, 3, 4].astype(np.uint8), np.array([size, size + 2])
+    lengths = [size + 64 if size >= 64 else size * 64, 2 * 64]
+    cycles = Cycles(ends, np.append(0, np.cumsum(lengths)), 64, 64)
+    offsets, buffer, seen = np.empty(size + 2, np.uint32), np.empty(sum(lengths), np.uint8), []
     place_items(cycles, offsets)
-    for block in range(4000):
+    for block in range(6000):
         fill_block(cycles, items, 0, block, buffer)
-        seen.append(buffer[offsets + block % 4])
-        put_in_lane(cycles, offsets, items, block % 4, buffer)
-        lanes = buffer[offsets + np.arange(4)[:, None]]
-        assert np.array_equal(lanes[block % 4], items)
-        assert np.array_equal(np.sort(lanes[:, :4]), [items[:4]] * 4)
-    population = list(naive.arrangements_within(items.tolist(), "ssssttt"))
+        labels = buffer[offsets + block % 64]
+        seen.append([np.argmax(labels == 1), np.argmax(labels == 2) % 2, labels[-1]])
+        put_in_lane(cycles, offsets, items, block % 64, buffer)
+        lanes = buffer[offsets + np.arange(64)[:, None]]
+        assert np.array_equal(lanes[block % 64], items)
+        assert np.all(np.sum(lanes[:, :size] ** 2, axis=1) == 5)
+    population = [(i, j % 2, last) for i, j in np.argwhere(1 - np.eye(size)) for last in (3, 4)]
     assert naive.chi_square_pvalue(np.array(seen), population) > 1e-4
 
 

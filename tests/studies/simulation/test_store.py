@@ -37,7 +37,7 @@ def test_a_stopped_run_resumes(tmp_path, stop):
         {"n_items": 50_000, "n_classes": 4, "noise": 0.5, "n_repeats": 1500},
     )
     code = (
-        "import fastpqa, fastpqa._studies.simulation.blocks as blocks; blocks._BLOCK = 1e6\n"
+        "import fastpqa, fastpqa._studies.simulation.blocks as blocks; blocks._BLOCK = 1e3\n"
         f"fastpqa.simulate(**{grid}, rng=0, workers=1, out={str(path)!r})"
     )
     with subprocess.Popen([sys.executable, "-c", code]) as process:
