@@ -11,8 +11,8 @@ from fastpqa._data.graph import Graph
 from fastpqa.networks._coarse_kernels import count_links, follow_merges, renumber
 from fastpqa.networks._merge_kernels import merge_blocks
 from fastpqa.networks._move_kernels import Blocks, Model, anneal, climb, measure_fit
+from fastpqa.networks._net import compact
 from fastpqa.networks._scores import penalty
-from fastpqa.networks._splitting import compact
 
 MAX_GROUPS = 2000  # The edge counts between groups are a dense table.
 
@@ -30,10 +30,21 @@ class BlockModel:
     Fits and costs are in nats. The steps change `blocks` in place unless they return new ones.
     """
 
-    def __init__(self, graph: Graph, criterion: str, allowed: Sequence[int] | None) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        criterion: str,
+        allowed: Sequence[int] | None,
+        degree_corrected: bool = True,
+    ) -> None:
         self.graph = graph
         counts = np.arange(2 * graph.n_edges + 1.0)
-        self._model = Model(*graph.unsigned, xlogy(counts, counts), float(criterion == "mdl"))
+        self._model = Model(
+            *graph.unsigned,
+            xlogy(counts, counts),
+            float(criterion == "mdl"),
+            bool(degree_corrected),
+        )
         self._scale = 1 if criterion == "mdl" else 4  # BIC and AIC count each nat four times.
         self._criterion = criterion
         self._allowed = np.array(allowed or range(1, MAX_GROUPS + 1))
@@ -57,7 +68,8 @@ class BlockModel:
         starts = np.append(0, self.graph.degrees[order].cumsum()).astype(np.int32)
         model = copy.copy(self)
         model.graph = Graph(starts, renumber(*self.graph.unsigned, places, starts).view(np.int32))
-        model._model = Model(*model.graph.unsigned, *self._model[2:])
+        indptr, indices = model.graph.unsigned
+        model._model = self._model._replace(indptr=indptr, indices=indices)
         return model, blocks._replace(labels=blocks.labels[order]), places
 
     def fit(self, blocks: Blocks) -> float:

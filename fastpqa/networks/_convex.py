@@ -11,13 +11,13 @@ from functools import partial
 import numpy as np
 from scipy import linalg, sparse
 
-from fastpqa._data.graph import Graph
 from fastpqa._support.progress import progress_bar
 from fastpqa._support.seeding import derive_seed
 from fastpqa._support.threads import map_threads
 from fastpqa.networks._convex_kernels import find_medoids, manhattan, mix_rows
 from fastpqa.networks._method import Method
-from fastpqa.networks._splitting import compact, guess_k
+from fastpqa.networks._net import Net, compact
+from fastpqa.networks._splitting import guess_k
 
 SOLVERS = ("auto", "admm", "lowrank")
 AUTO_ADMM_NODES, MAX_ADMM_NODES = 300, 2000
@@ -36,7 +36,7 @@ class Convex(Method):
 
     def __init__(
         self,
-        graph: Graph,
+        net: Net,
         regularised: bool,
         solver: str,
         allowed: Sequence[int] | None,
@@ -44,27 +44,23 @@ class Convex(Method):
         workers: int | None,
     ) -> None:
         self._seed, self._workers = seed, workers
-        n, rng = graph.n_nodes, np.random.default_rng(derive_seed(seed, "convex"))
-        self.first_guess = guess_k(graph, rng)
+        n, rng = net.n_nodes, np.random.default_rng(derive_seed(seed, "convex"))
+        self.first_guess = guess_k(net, rng)
         if solver == "admm" or (solver == "auto" and n <= AUTO_ADMM_NODES):
-            solution, self.objective = solve_admm(graph)
+            solution, self.objective = solve_admm(net)
             self._rows, right = solution, np.eye(n)
             landmarks = proxies = np.arange(n)
         else:
             k = max([self.first_guess, *(allowed or ())])
             rank = min(max(32 * (k // 16 + 1), 64), 256)
-            self._rows, self.objective = solve_low_rank(graph, rank, rng)
+            self._rows, self.objective = solve_low_rank(net, rank, rng)
             right = self._rows
             landmarks = _pick_landmarks(right, max(400, 4 * k), rng)
             proxies = self._by_rows(
                 right, lambda rows: (rows @ right[landmarks].T).argmax(axis=1), len(landmarks)
             )
         # Y is rows @ right.T, and C is root.T @ root.
-        root = (
-            graph.adjacency
-            if regularised
-            else sparse.diags_array(np.maximum(graph.degrees, 2) ** 0.5)
-        )
+        root = net.matrix if regularised else sparse.diags_array(np.maximum(net.volumes, 2) ** 0.5)
         pooled = root @ sparse.csr_array((np.ones(n), (np.arange(n), proxies)), (n, len(landmarks)))
         self._basis = ((pooled.T @ root).astype(right.dtype) @ right).T
         self._points = self._rows[landmarks] @ self._basis
@@ -105,15 +101,15 @@ class Convex(Method):
         )
 
 
-def solve_admm(graph: Graph) -> tuple[np.ndarray, float]:
+def solve_admm(net: Net) -> tuple[np.ndarray, float]:
     """Y, and its objective on the scale of modularity."""
-    if graph.n_nodes > MAX_ADMM_NODES:
+    if net.n_nodes > MAX_ADMM_NODES:
         raise ValueError(
             f"ADMM decomposes an n x n matrix {_ITERATIONS} times, so it takes at most "
-            f"{MAX_ADMM_NODES:,} nodes, not {graph.n_nodes:,}. Use the solver 'lowrank'."
+            f"{MAX_ADMM_NODES:,} nodes, not {net.n_nodes:,}. Use the solver 'lowrank'."
         )
-    ends = 2 * graph.n_edges
-    reward = graph.adjacency.toarray() - np.outer(graph.degrees, graph.degrees) / ends
+    ends = net.volumes.sum()
+    reward = net.matrix.toarray() - np.outer(net.volumes, net.volumes) / ends
     boxed = dual = np.zeros_like(reward)
     with progress_bar("ADMM", _ITERATIONS) as report:
         for iteration in range(_ITERATIONS):
@@ -127,17 +123,18 @@ def solve_admm(graph: Graph) -> tuple[np.ndarray, float]:
     return solution, float(np.vdot(solution, reward) / ends)
 
 
-def solve_low_rank(graph: Graph, rank: int, rng: np.random.Generator) -> tuple[np.ndarray, float]:
+def solve_low_rank(net: Net, rank: int, rng: np.random.Generator) -> tuple[np.ndarray, float]:
     """Non-negative unit rows V such that Y = V V', and the objective on the same scale."""
-    rows = rng.random((graph.n_nodes, rank), np.float32)
+    rows = rng.random((net.n_nodes, rank), np.float32)
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    degrees, ends = graph.degrees.astype(np.float32), 2 * graph.n_edges
+    links, degrees = net.links.astype(np.float32), net.volumes.astype(np.float32)
+    ends = float(net.volumes.sum())
     with progress_bar("Low-rank solver", _ITERATIONS) as report:
         for iteration in range(_ITERATIONS):
-            if mix_rows(*graph.unsigned, rows, degrees @ rows) < _CONVERGED:
+            if mix_rows(*net[:2], links, degrees, ends, rows, degrees @ rows) < _CONVERGED:
                 break
             report(iteration + 1)
-    inner = np.sum(graph.adjacency.astype(np.float32) @ rows * rows, dtype=np.float64)
+    inner = np.sum(net.matrix.astype(np.float32) @ rows * rows, dtype=np.float64)
     return rows, float(inner / ends - np.square(degrees @ rows / ends).sum())
 
 

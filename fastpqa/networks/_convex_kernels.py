@@ -15,7 +15,15 @@ _summing_kernel = partial(kernel, fastmath={"reassoc", "contract", "nsz"})
 
 
 @_summing_kernel
-def mix_rows(indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, total: np.ndarray) -> float:
+def mix_rows(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    links: np.ndarray,
+    degrees: np.ndarray,
+    ends: float,
+    rows: np.ndarray,
+    total: np.ndarray,
+) -> float:
     """Give each node in turn its best non-negative unit row, and return the gain in objective.
 
     `total` is the sum of the rows weighted by degree, and is kept so.
@@ -24,15 +32,15 @@ def mix_rows(indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, total: n
     pull = np.empty(rank, np.float32)
     gain = 0.0
     for node in range(len(rows)):
-        degree = np.float32(indptr[node + 1] - indptr[node])
-        repulsion = degree / np.float32(len(indices))
+        degree = degrees[node]
+        repulsion = degree / np.float32(ends)
         for axis in range(rank):
             total[axis] -= degree * rows[node, axis]
             pull[axis] = -repulsion * total[axis]
         for edge in range(indptr[node], indptr[node + 1]):
-            other = indices[edge]
+            other, link = indices[edge], links[edge]
             for axis in range(rank):
-                pull[axis] += rows[other, axis]
+                pull[axis] += link * rows[other, axis]
         before = squares = zero
         for axis in range(rank):
             before += pull[axis] * rows[node, axis]
@@ -46,7 +54,7 @@ def mix_rows(indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, total: n
             after += pull[axis] * rows[node, axis]
             total[axis] += degree * rows[node, axis]
         gain += float(after - before)
-    return 2 * gain / len(indices)
+    return 2 * gain / ends
 
 
 @_summing_kernel

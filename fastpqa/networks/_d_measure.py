@@ -1,8 +1,8 @@
 """The structural dissimilarity D between graphs (Schieber et al. 2017)."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,11 +37,11 @@ def dissimilarity(
 
 
 def dissimilarity_matrix(
-    graphs: Iterable[Any] | Mapping[Any, Any],
+    graphs: Iterable[GraphLike] | Mapping[Hashable, GraphLike],
     *,
     complement: bool = True,
     workers: int | None = None,
-) -> Any:
+) -> np.ndarray | pd.DataFrame:
     """`dissimilarity` between every pair: a square array, or for a dict a DataFrame of its keys."""
     if isinstance(graphs, str | Graph) or hasattr(graphs, "is_multigraph"):
         raise TypeError("graphs must be a list or dict of graphs, not one graph.")

@@ -11,7 +11,7 @@ from fastpqa._support.seeding import derive_seed
 from fastpqa.networks._coarse_kernels import follow_merges
 from fastpqa.networks._greedy_kernels import Groups, merge_greedily, price_all
 from fastpqa.networks._method import Method
-from fastpqa.networks._splitting import compact
+from fastpqa.networks._net import Net, compact
 
 
 class Greedy(Method):
@@ -37,44 +37,32 @@ class Greedy(Method):
         return (compact(follow_merges(self.merges[: n - k], n)) for k in ks)
 
 
-def as_linkage(merges: np.ndarray, linked: np.ndarray, seed: int) -> np.ndarray:
-    """The SciPy linkage matrix of merges among the `linked` nodes. The other nodes join last,
-    and a merge's height is its rank."""
-    n, joined = len(linked), np.flatnonzero(linked)[merges].tolist()
-    rng = np.random.default_rng(derive_seed(seed, "isolated"))
-    joined += [[joined[-1][0], node] for node in rng.permutation(np.flatnonzero(~linked))]
-    clusters, sizes, rows = list(range(n)), [1] * n, []
-    for step, (kept, absorbed) in enumerate(joined):
-        sizes[kept] += sizes[absorbed]
-        rows.append((clusters[kept], clusters[absorbed], step + 1, sizes[kept]))
-        clusters[kept] = n + step
-    return np.array(rows, dtype=np.float64)
-
-
 def _singletons(graph: Graph, order: np.ndarray, normalised: bool) -> Groups:
-    n, n_ends = graph.n_nodes, len(graph.indices)
-    pool = np.ones((min(3 * n_ends, 2**32 - 1), 2), np.uint32)
-    pool[:n_ends, 0] = np.argsort(order)[graph.indices]
+    net, n, n_ends = Net.of(graph, graph.weights), graph.n_nodes, len(graph.indices)
+    room = min(3 * n_ends, 2**32 - 1)
+    others, links = np.empty(room, np.uint32), np.empty(room)
+    others[:n_ends], links[:n_ends] = np.argsort(order)[graph.indices], net.links
     bounds = graph.indptr.astype(np.int64)
     return Groups(
         parents=np.arange(n, dtype=np.uint32),
-        volumes=graph.degrees[order],
+        volumes=net.volumes[order],
         merged_at=np.zeros(n, np.int32),
         starts=bounds[order],
         stops=bounds[order + 1],
-        pool=pool,
+        others=others,
+        links=links,
         slots=np.zeros(n, np.uint32),
         offers=np.full(n, -np.inf),
         pairs=np.zeros(n, np.int64),
         winners=np.tile(np.arange(n), 2),
-        n_ends=n_ends,
+        total=net.volumes.sum(),
         normalised=normalised,
     )
 
 
 def _merge_linked(groups: Groups, n_merges: int) -> tuple[np.ndarray, np.ndarray]:
     merges, gains = np.empty((n_merges, 2), np.int32), np.empty(n_merges)
-    step, end = 0, groups.n_ends
+    step, end = 0, int(groups.stops.max())
     price_all(groups)
     with progress_bar("Merging", n_merges) as report:
         while step < n_merges:
@@ -89,7 +77,7 @@ def _repack(groups: Groups) -> int:
     lengths = groups.stops - groups.starts
     stops = lengths.cumsum()
     entries = np.repeat(groups.stops - stops, lengths) + np.arange(stops[-1])
-    rows = groups.pool.view(np.uint64).ravel()
-    rows[: stops[-1]] = rows[entries]
+    for column in (groups.others, groups.links):
+        column[: stops[-1]] = column[entries]
     groups.starts[:], groups.stops[:] = stops - lengths, stops
     return int(stops[-1])

@@ -19,12 +19,13 @@ class Groups(NamedTuple):
     merged_at: np.ndarray
     starts: np.ndarray
     stops: np.ndarray
-    pool: np.ndarray  # Rows of (neighbour, number of edges).
+    others: np.ndarray  # The pool: neighbours, and the links to them.
+    links: np.ndarray
     slots: np.ndarray  # Scratch: where each neighbour stands in the list being tidied.
     offers: np.ndarray  # The best gain among the pairs that a group prices; never too low.
     pairs: np.ndarray  # That pair as low << 32 | high, which breaks ties.
     winners: np.ndarray  # A tournament over the offers: entry 1 is the best.
-    n_ends: int
+    total: float
     normalised: bool
 
 
@@ -46,7 +47,7 @@ def merge_greedily(
         first, second = (high, low) if groups.stops[high] == end else (low, high)
         n_first = groups.stops[first] - groups.starts[first]
         n_second = groups.stops[second] - groups.starts[second]
-        if end + n_first + n_second > len(groups.pool):
+        if end + n_first + n_second > len(groups.others):
             break
         start = groups.starts[first]
         if groups.stops[first] != end:
@@ -75,7 +76,7 @@ def price_all(groups: Groups) -> None:
 @helper
 def _append(groups: Groups, group: int, end: int) -> int:
     for entry in range(groups.starts[group], groups.stops[group]):
-        groups.pool[end, 0], groups.pool[end, 1] = groups.pool[entry, 0], groups.pool[entry, 1]
+        groups.others[end], groups.links[end] = groups.others[entry], groups.links[entry]
         end += 1
     return end
 
@@ -87,8 +88,8 @@ def _price(groups: Groups, group: int) -> int:
     volume, now = groups.volumes[group], groups.merged_at[group]
     best, partner = -np.inf, np.uint32(0)
     for entry in range(groups.starts[group], groups.stops[group]):
-        other = groups.pool[entry, 0]
-        gain = float(groups.n_ends * groups.pool[entry, 1] - volume * groups.volumes[other])
+        other = groups.others[entry]
+        gain = groups.total * groups.links[entry] - volume * groups.volumes[other]
         if groups.normalised:
             gain /= _divisor(gain, volume, groups.volumes[other])
         if gain >= best and groups.merged_at[other] <= now and (gain > best or other < partner):
@@ -100,7 +101,7 @@ def _price(groups: Groups, group: int) -> int:
 
 
 @inline
-def _divisor(gain: float, volume: int, other_volume: int) -> int:
+def _divisor(gain: float, volume: float, other_volume: float) -> float:
     """The volume that makes Danon's ratio the larger."""
     return min(volume, other_volume) if gain > 0 else max(volume, other_volume)
 
@@ -108,18 +109,18 @@ def _divisor(gain: float, volume: int, other_volume: int) -> int:
 @inline
 def _tidy(groups: Groups, group: int) -> None:
     """Rename the neighbours that have merged, and pool their entries."""
-    pool, parents, slots = groups.pool, groups.parents, groups.slots
+    others, links, parents, slots = groups.others, groups.links, groups.parents, groups.slots
     start = end = np.uint32(groups.starts[group])
     for entry in range(start, np.uint32(groups.stops[group])):
-        other, n_edges = pool[entry, 0], pool[entry, 1]
+        other, link = others[entry], links[entry]
         while parents[other] != other:
             parents[other] = parents[parents[other]]
             other = parents[other]
         slot = slots[other]
-        if start <= slot < end and pool[slot, 0] == other:
-            pool[slot, 1] += n_edges
+        if start <= slot < end and others[slot] == other:
+            links[slot] += link
         elif other != group:
-            pool[end, 0], pool[end, 1], slots[other] = other, n_edges, end
+            others[end], links[end], slots[other] = other, link, end
             end += np.uint32(1)
     groups.stops[group] = end
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastpqa._kernels.jit import helper, inline, kernel
 from fastpqa._kernels.random import below
-from fastpqa.networks._move_kernels import Blocks, Model, scratch
+from fastpqa.networks._move_kernels import Blocks, Model, bulk, scratch
 
 _PARTNER_DRAWS = 12
 
@@ -102,8 +102,10 @@ def _merge_gain(model: Model, blocks: Blocks, r: int, s: int, seen: np.ndarray) 
     for t in seen:
         if t != r and t != s:
             gain += _pooled(f, links[r, t], links[s, t])
-    gain -= _pooled(f, blocks.volumes[r], blocks.volumes[s])
-    return gain + model.size_weight * _pooled(f, blocks.sizes[r], blocks.sizes[s])
+    volumes, sizes = blocks.volumes, blocks.sizes
+    whole = bulk(model, volumes[r] + volumes[s], sizes[r] + sizes[s])
+    gain -= whole - bulk(model, volumes[r], sizes[r]) - bulk(model, volumes[s], sizes[s])
+    return gain + model.size_weight * _pooled(f, sizes[r], sizes[s])
 
 
 @helper

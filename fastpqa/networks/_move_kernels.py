@@ -1,7 +1,8 @@
 """Kernels that raise a block model's fit by moving nodes.
 
 With f(x) = x ln x, the fit is sum f(links) / 2 - sum f(volumes) + size_weight * sum f(sizes).
-That is half the log-likelihood, less the cost of the labels if `size_weight` is 1.
+That is half the log-likelihood, less the cost of the labels if `size_weight` is 1. The plain
+model has volume * ln(size) in place of f(volume).
 """
 
 from typing import NamedTuple
@@ -20,6 +21,7 @@ class Model(NamedTuple):
     indices: np.ndarray
     xlogx: np.ndarray
     size_weight: float
+    degree_corrected: bool
 
 
 class Blocks(NamedTuple):
@@ -29,11 +31,19 @@ class Blocks(NamedTuple):
     sizes: np.ndarray
 
 
+@inline
+def bulk(model: Model, volume: int, size: int) -> float:
+    """What a group's volume takes from the fit."""
+    return model.xlogx[volume] if model.degree_corrected else volume * model.xlogx[size] / size
+
+
 @kernel
 def measure_fit(model: Model, blocks: Blocks) -> float:
     f, fit = model.xlogx, 0.0
     for r in range(len(blocks.sizes)):
-        fit += model.size_weight * f[blocks.sizes[r]] - f[blocks.volumes[r]]
+        fit += model.size_weight * f[blocks.sizes[r]] - bulk(
+            model, blocks.volumes[r], blocks.sizes[r]
+        )
         fit += f[blocks.links[r, r]] / 2
         for s in range(r):
             fit += f[blocks.links[r, s]]
@@ -167,8 +177,14 @@ def _move_gain(
     for t in seen:
         gain += _shift(f, links[r, t], links[s, t], counts[t] * np.uint32((t != r) & (t != s)))
     degree = model.indptr[node + 1] - model.indptr[node]
-    gain -= _shift(f, blocks.volumes[r], blocks.volumes[s], degree)
-    return gain + model.size_weight * _shift(f, blocks.sizes[r], blocks.sizes[s], np.uint32(1))
+    volumes, sizes, one = blocks.volumes, blocks.sizes, np.uint32(1)
+    gain -= (
+        bulk(model, volumes[r] - degree, sizes[r] - one)
+        - bulk(model, volumes[r], sizes[r])
+        + bulk(model, volumes[s] + degree, sizes[s] + one)
+        - bulk(model, volumes[s], sizes[s])
+    )
+    return gain + model.size_weight * _shift(f, sizes[r], sizes[s], one)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""The default method: split the groups, let nodes move, merge groups, and keep what is better."""
+"""The search for blocks: split groups, let nodes move, merge groups, and keep what is better."""
 
 import itertools
 import math
@@ -15,6 +15,7 @@ from fastpqa._support.threads import map_threads
 from fastpqa.networks._block_model import MAX_GROUPS, BlockModel
 from fastpqa.networks._method import Method
 from fastpqa.networks._move_kernels import Blocks
+from fastpqa.networks._net import Net
 from fastpqa.networks._splitting import (
     split_at_random,
     split_by_modularity,
@@ -45,7 +46,10 @@ _POLISH_WORK = 30_000_000  # Edges x sweeps in one round.
 
 
 class Refined(Method):
-    """The best partition that the search finds, and those of other sizes derived from it."""
+    """The best partition that the search finds, and those of other sizes derived from it.
+
+    Only a `thorough` search restarts and anneals at length, which gains the last few nats.
+    """
 
     most_groups = MAX_GROUPS
 
@@ -56,10 +60,14 @@ class Refined(Method):
         allowed: Sequence[int] | None,
         seed: int,
         workers: int | None,
+        *,
+        degree_corrected: bool = True,
+        thorough: bool = True,
     ) -> None:
         self._graph, self._seed, self._workers = graph, seed, workers
-        self._model = BlockModel(graph, criterion, allowed)
-        self._best = self._search()
+        self._model = BlockModel(graph, criterion, allowed, degree_corrected)
+        self._best = self._search(thorough)
+        self.labels = self._best.labels.astype(np.uint32)
         self.first_guess = len(self._best.sizes)
 
     def partitions(self, ks: Sequence[int]) -> Iterator[np.ndarray]:
@@ -75,7 +83,7 @@ class Refined(Method):
                 blocks = model.merge(blocks, rng, k)
                 model.anneal(blocks, np.geomspace(1, 0.3, sweeps), 0.2, rng)
                 model.climb(blocks, 1 + sweeps)
-            yield blocks.labels.astype(np.int32)
+            yield blocks.labels.astype(np.uint32)
 
     def has_spare_group(self) -> bool:
         """Whether the criterion would rather have one group less than it was allowed."""
@@ -83,10 +91,11 @@ class Refined(Method):
         merged = model.merge(best, self._rng("spare"), max(self.first_guess - 1, 1))
         return model.cost(merged) < model.cost(best)
 
-    def _search(self) -> Blocks:
+    def _search(self, thorough: bool) -> Blocks:
         best, style, settled = self._explore()
-        best = self._restart(best)
-        if not settled and self._graph.n_edges <= _POLISHED_EDGES:
+        if thorough:
+            best = self._restart(best)
+        if thorough and not settled and self._graph.n_edges <= _POLISHED_EDGES:
             best = self._polish(best, style)
         (model, last, places), rng = self._model.sorted_by(best), self._rng("last")
         model.reheat(last, _LAST_SWEEPS, style.roaming, rng)
@@ -124,7 +133,7 @@ class Refined(Method):
         model, rng = self._model, self._rng("restarts")
         for _ in range(min(_MOST_RESTARTS, _RESTART_EDGES // self._graph.n_edges)):
             k = max(len(best.sizes) + int(rng.integers(-1, 2)), model.fewest, 2)
-            blocks = model.count(split_at_random(model.one_group.labels.astype(np.int32), k, rng))
+            blocks = model.count(split_at_random(model.one_group.labels.astype(np.uint32), k, rng))
             model.anneal(blocks, _RESTART_COOLING, _ROLES.roaming, rng)
             best = min(best, model.descend(blocks, _ROLES.roaming, rng), key=model.cost)
         return best
@@ -164,14 +173,14 @@ def _split(
     model: BlockModel, blocks: Blocks, style: _Style, fewest: int, rng: np.random.Generator
 ) -> Blocks:
     """Cut the groups into at least `fewest` pieces."""
-    graph, labels, k = model.graph, blocks.labels.astype(np.int32), len(blocks.sizes)
+    graph, labels, k = model.graph, blocks.labels.astype(np.uint32), len(blocks.sizes)
     room = min(max(2 * math.isqrt(graph.n_edges), fewest), MAX_GROUPS)
     while True:
         if style.by_walks:
             n_cuts = max(1, min(4 if k < 4 else 2, (room // k).bit_length() - 1))
             labels = split_by_walks(graph, labels, n_cuts, rng)
         else:
-            labels = split_by_modularity(graph, labels, room, rng)
+            labels = split_by_modularity(Net.of(graph), labels, room, rng)
         if labels.max() + 1 == k < fewest:
             labels = split_at_random(labels, 2, rng)
         k = int(labels.max()) + 1

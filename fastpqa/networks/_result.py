@@ -1,6 +1,7 @@
 """What `communities` and `select` return."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +9,8 @@ import pandas as pd
 
 from fastpqa._support.extras import require
 from fastpqa._support.messages import check_choice, counted
+from fastpqa.networks._trees import nest
+from fastpqa.order._tree import Tree
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,17 +34,20 @@ class Communities:
     nodes: pd.Index
     """The nodes' names."""
     table: pd.DataFrame
-    """Every score of the best partition found for each K tried."""
+    """Every score of each level, or of the best partition found for each K tried."""
     method: str
     criterion: str
+    degree_corrected: bool
+    weighted: bool
+    """Whether the weights were used."""
     seed: int
     """Pass it as `rng` to repeat the run."""
     notes: tuple[str, ...]
     """What was dropped from the graph, and anything else that bears on the result."""
-    tree: np.ndarray | None
-    """Newman's and Danon's merges, as a SciPy linkage matrix."""
     objective: float | None
     """The value of CMM's and RCMM's relaxation, on the scale of modularity."""
+    _levels: list[np.ndarray]  # From coarse to fine.
+    _linkage: np.ndarray | None
 
     def __repr__(self) -> str:
         scores = self.scores
@@ -51,12 +57,28 @@ class Communities:
             f"Description length {scores['mdl']:,.1f}, BIC {scores['bic']:,.1f}, "
             f"modularity {scores['modularity']:.3f}."
         )
-        return "\n".join([headline, *self.notes])
+        ks = ", ".join(f"{labels.max() + 1:,}" for labels in self._levels)
+        levels = [f"Levels: {ks} groups."] if len(self._levels) > 1 else []
+        return "\n".join([headline, *levels, *self.notes])
 
     @property
     def scores(self) -> pd.Series:
         """This partition's row of `table`."""
         return self.table.loc[self.k]
+
+    @cached_property
+    def levels(self) -> pd.DataFrame:
+        """Each node's group in nested partitions, from coarse to fine. Columns are named by K."""
+        ks = pd.Index([labels.max() + 1 for labels in self._levels], name="k")
+        return pd.DataFrame(np.transpose(self._levels), self.nodes, ks)
+
+    @cached_property
+    def tree(self) -> Tree | np.ndarray:
+        """The levels as a tree for `fastpqa.pqa`, or Newman's and Danon's merges as a SciPy
+        linkage matrix."""
+        if self._linkage is not None:
+            return self._linkage
+        return nest(self._levels, self.nodes, self.seed)
 
     def to_series(self) -> pd.Series:
         """The labels as categories, indexed by node name."""
@@ -64,7 +86,7 @@ class Communities:
 
     def plot(self, column: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
         """Draw a column of `table`, by default the criterion, against K, and mark the chosen K."""
-        column = column or self.criterion
+        column = column or (self.criterion if self.criterion in _TITLES else "modularity")
         check_choice("column", column, _TITLES)
         if ax is None:
             ax = require("matplotlib.pyplot", extra="plot").subplots(layout="constrained")[1]

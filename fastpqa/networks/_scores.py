@@ -1,7 +1,7 @@
 """How well a partition fits a graph."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from fastpqa._data.graph import Graph, GraphLike
 from fastpqa._data.names import Roll, match, names_of
 from fastpqa._support.messages import examples
 from fastpqa.io.graphs import as_graph
-from fastpqa.networks._coarse_kernels import contract, count_links
+from fastpqa.networks._net import Net, positive_part
 
 CRITERIA = ("mdl", "bic", "aic", "modularity")
 
@@ -44,49 +44,51 @@ def aic(graph: GraphLike, labels: Values, *, degree_corrected: bool = True) -> f
     return _score_labels(graph, labels, degree_corrected).aic
 
 
-def description_length(graph: GraphLike, labels: Values) -> float:
+def description_length(graph: GraphLike, labels: Values, *, degree_corrected: bool = True) -> float:
     """The nats that describe the labels, the edge counts between groups and then the graph,
-    up to a constant. Lower is better. The labels of isolated nodes cost nothing."""
-    return _score_labels(graph, labels).mdl
+    up to a constant. Lower is better. Isolated nodes cost nothing."""
+    return _score_labels(graph, labels, degree_corrected).mdl
 
 
-def modularity(graph: GraphLike, labels: Values) -> float:
-    """The share of edges inside groups, less the share that the degrees alone would put there."""
-    return _score_labels(graph, labels).modularity
+def modularity(graph: GraphLike, labels: Values, *, weighted: bool = True) -> float:
+    """The share of weight inside groups, less the share that the degrees alone would put there.
+    A negative weight counts as no edge."""
+    return _score_labels(graph, labels, weighted=weighted).modularity
 
 
-def score_codes(graph: Graph, codes: np.ndarray, degree_corrected: bool = True) -> Scores:
-    """Every score of a partition whose groups are numbered from 0 without gaps."""
-    n, m, k = graph.n_nodes, graph.n_edges, int(codes.max()) + 1
-    links, inner = _links(graph, codes, k)
-    volumes = np.bincount(codes, graph.degrees)
-    scales = volumes if degree_corrected else np.bincount(codes)
-    likelihood = float(xlogy(links, links).sum() - 2 * xlogy(volumes, scales).sum())
-    sizes = np.bincount(codes[graph.degrees > 0])
-    label_cost = -xlogy(sizes, sizes / sizes.sum()).sum()
-    return Scores(
-        mdl=float(-likelihood / 2 + label_cost + penalty("mdl", k, n, m)),
-        bic=float(-2 * likelihood + penalty("bic", k, n, m)),
-        aic=float(-2 * likelihood + penalty("aic", k, n, m)),
-        log_likelihood=likelihood,
-        modularity=float(inner / (2 * m) - np.square(volumes / (2 * m)).sum()),
-    )
+class Scorer:
+    """Gives every score of a partition whose groups are numbered from 0 without gaps."""
+
+    def __init__(self, graph: Graph, degree_corrected: bool, weighted: bool) -> None:
+        self._graph, self._degree_corrected = graph, degree_corrected
+        self._plain = self._weighted = Net.of(graph)
+        if weighted and graph.weights is not None:
+            positive = positive_part(graph)
+            self._weighted = Net.of(positive, positive.weights)
+
+    def __call__(self, codes: np.ndarray) -> Scores:
+        n, m, codes = self._graph.n_nodes, self._graph.n_edges, codes.astype(np.uint32)
+        groups = self._plain.between(codes)
+        k, volumes = groups.n_nodes, groups.volumes
+        links = np.concatenate([groups.links, volumes - groups.recounted().volumes])
+        sizes = np.bincount(codes, self._graph.degrees > 0)
+        scales = (volumes, volumes) if self._degree_corrected else (np.bincount(codes), sizes)
+        likelihood, of_linked = xlogy(links, links).sum() - 2 * xlogy(volumes, scales).sum(axis=1)
+        label_cost = -xlogy(sizes, sizes / sizes.sum()).sum()
+        if self._weighted is not self._plain:
+            groups = self._weighted.between(codes, k)
+        return Scores(
+            mdl=float(-of_linked / 2 + label_cost + penalty("mdl", k, n, m)),
+            bic=float(-2 * likelihood + penalty("bic", k, n, m)),
+            aic=float(-2 * likelihood + penalty("aic", k, n, m)),
+            log_likelihood=float(likelihood),
+            modularity=float(np.subtract(*groups.shares())),
+        )
 
 
-def _links(graph: Graph, codes: np.ndarray, k: int) -> tuple[np.ndarray, int]:
-    """The edge ends between each pair of groups that has any, and their sum inside groups."""
-    if k * k <= 4 * graph.n_edges:
-        table = count_links(*graph.unsigned, codes.astype(np.uint16), k)
-        return table[table > 0], table.trace()
-    starts, targets, links = contract(
-        graph.indptr, graph.indices, graph.unit_weights, codes.astype(np.int32), k
-    )
-    return links, links[targets == np.repeat(np.arange(k), np.diff(starts))].sum()
-
-
-def penalty(criterion: str, k: Any, n_nodes: int, n_edges: int) -> Any:
+def penalty(criterion: str, k: int | np.ndarray, n_nodes: int, n_edges: int) -> np.ndarray:
     """What a criterion charges for having k groups."""
-    n_rates = k * (k + 1) / 2
+    n_rates = np.multiply(k, k + 1) / 2
     if criterion == "mdl":
         return gammaln(n_edges + n_rates) - gammaln(n_rates) - gammaln(n_edges + 1)
     return (3 * n_rates + 2) * np.log(n_nodes) if criterion == "bic" else 2 * n_rates
@@ -99,9 +101,11 @@ def graph_with_edges(graph: GraphLike) -> Graph:
     return simple
 
 
-def _score_labels(graph: GraphLike, labels: Values, degree_corrected: bool = True) -> Scores:
+def _score_labels(
+    graph: GraphLike, labels: Values, degree_corrected: bool = True, weighted: bool = False
+) -> Scores:
     simple = graph_with_edges(graph)
-    return score_codes(simple, _encode(simple, labels), degree_corrected)
+    return Scorer(simple, degree_corrected, weighted)(_encode(simple, labels))
 
 
 def _encode(graph: Graph, labels: Values) -> np.ndarray:

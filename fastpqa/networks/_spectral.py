@@ -12,7 +12,8 @@ from fastpqa._support.extras import require
 from fastpqa._support.seeding import derive_seed
 from fastpqa._support.threads import map_threads
 from fastpqa.networks._method import Method
-from fastpqa.networks._splitting import compact, guess_k
+from fastpqa.networks._net import Net, compact
+from fastpqa.networks._splitting import guess_k
 
 _DENSE_NODES = 600
 _FRAGMENT_SHARE = 0.01
@@ -27,7 +28,7 @@ class Spectral(Method):
         self._pools = require("threadpoolctl", extra="networks").ThreadpoolController()
         self._graph, self._seed, self._workers = graph, seed, workers
         self._rng = np.random.default_rng(derive_seed(seed, "spectral"))
-        self.first_guess = guess_k(graph, self._rng)
+        self.first_guess = guess_k(Net.of(graph, graph.weights), self._rng)
         self._order = self._rng.permutation(graph.n_nodes)
         self._vectors = np.empty((graph.n_nodes, 0))
 
@@ -57,7 +58,8 @@ def _leading_eigenvectors(graph: Graph, k: int, rng: np.random.Generator) -> np.
     eigenvalues, so these are written down and taken out of the matrix. Fragments beside a far
     larger component get none: they would use up all k.
     """
-    n, degrees, components = graph.n_nodes, graph.degrees, graph.components
+    net = Net.of(graph, graph.weights)
+    n, degrees, components = net.n_nodes, net.volumes, graph.components
     volumes = np.bincount(components, degrees)
     sizeable = volumes >= _FRAGMENT_SHARE * volumes.max()
     entries = np.sqrt(degrees / volumes[components]), (np.arange(n), components)
@@ -68,7 +70,7 @@ def _leading_eigenvectors(graph: Graph, k: int, rng: np.random.Generator) -> np.
     if not wanted:
         return known.toarray()
     scale = sparse.diags_array(sizeable[components] / np.sqrt(degrees))
-    matrix, across = scale @ graph.adjacency @ scale, known.T
+    matrix, across = scale @ net.matrix @ scale, known.T
 
     def multiply(vectors: np.ndarray) -> np.ndarray:
         return matrix @ vectors - 3 * (known @ (across @ vectors))

@@ -4,25 +4,19 @@ import numpy as np
 from scipy.special import entr
 
 from fastpqa._data.graph import Graph
-from fastpqa.networks._coarse_kernels import contract, gather, keep_inner_edges
+from fastpqa.networks._net import Net, compact, shuffled_runs, singletons
+from fastpqa.networks._net_kernels import gather
 
 _SWEEPS = 4
 _WALKS = 10
-_RUNS = 2048
 _LARGEST_GUESS = 128
-
-
-def compact(labels: np.ndarray) -> np.ndarray:
-    """The same groups, numbered from 0 without gaps."""
-    used = np.bincount(labels) > 0
-    return (np.cumsum(used, dtype=np.int32) - np.int32(1))[labels]
 
 
 def split_at_random(labels: np.ndarray, n_pieces: int, rng: np.random.Generator) -> np.ndarray:
     """Deal each group's nodes evenly into `n_pieces` pieces."""
     order = np.argsort(labels + rng.random(len(labels)))
-    pieces = labels * np.int32(n_pieces)
-    pieces[order] += np.arange(len(labels), dtype=np.int32) % n_pieces
+    pieces = labels * np.uint32(n_pieces)
+    pieces[order] += np.arange(len(labels), dtype=np.uint32) % n_pieces
     return compact(pieces)
 
 
@@ -56,39 +50,27 @@ def split_by_walks(
 
 
 def split_by_modularity(
-    graph: Graph, labels: np.ndarray, limit: int, rng: np.random.Generator
+    net: Net, labels: np.ndarray, limit: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Run Louvain's method inside each group, and cut off the `limit` largest pieces."""
-    indptr, indices = keep_inner_edges(graph.indptr, graph.indices, labels)
-    weights, degrees = graph.unit_weights, np.diff(indptr).astype(np.float64)
-    repulsion = degrees / np.maximum(np.bincount(labels, degrees), 1)[labels]
-    pieces = np.arange(graph.n_nodes, dtype=np.int32)
+    pieces, net = singletons(net.n_nodes), net.within(labels).recounted()
+    repulsion = net.volumes / np.maximum(np.bincount(labels, net.volumes), 1)[labels]
     while True:
-        n = len(degrees)
-        level, order = np.arange(n, dtype=np.int32), _shuffled_runs(n, rng)
-        for _ in range(_SWEEPS):
-            if gather(indptr, indices, weights, degrees, repulsion, order, level) < n / 100:
-                break
-        level = compact(level)
-        k = int(level.max()) + 1
-        if k == n:
+        n = net.n_nodes
+        level = singletons(n)
+        if (
+            k := gather(
+                *net, repulsion, shuffled_runs(n, rng), level, np.zeros((n, 2)), _SWEEPS, True
+            )
+        ) == n:
             break
-        pieces = level[pieces]
-        indptr, indices, weights = contract(indptr, indices, weights, level, k)
-        degrees, repulsion = np.bincount(level, degrees), np.bincount(level, repulsion)
-    cut_off = degrees > 0
-    cut_off[np.argsort(-degrees, kind="stable")[limit:]] = False
+        pieces, net, repulsion = level[pieces], net.between(level, k), np.bincount(level, repulsion)
+    cut_off = net.volumes > 0
+    cut_off[np.argsort(-net.volumes, kind="stable")[limit:]] = False
     return compact(np.where(cut_off[pieces], pieces, n + labels))
 
 
-def _shuffled_runs(n: int, rng: np.random.Generator) -> np.ndarray:
-    """An order of n nodes that is random enough, and still reads memory in runs."""
-    length = n // _RUNS + 1
-    order = (length * rng.permutation(-(-n // length))[:, None] + np.arange(length)).ravel()
-    return order[order < n]
-
-
-def guess_k(graph: Graph, rng: np.random.Generator) -> int:
+def guess_k(net: Net, rng: np.random.Generator) -> int:
     """Roughly how many sizeable groups modularity sees."""
-    pieces = split_by_modularity(graph, np.zeros(graph.n_nodes, np.int32), _LARGEST_GUESS, rng)
-    return round(np.exp(entr(np.bincount(pieces) / graph.n_nodes).sum()))
+    pieces = split_by_modularity(net, np.zeros(net.n_nodes, np.uint32), _LARGEST_GUESS, rng)
+    return round(np.exp(entr(np.bincount(pieces) / net.n_nodes).sum()))

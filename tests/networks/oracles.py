@@ -20,12 +20,19 @@ def log_likelihood(adjacency, labels, degree_corrected=True):
     return total
 
 
-def description_length(adjacency, labels):
+def description_length(adjacency, labels, degree_corrected=True):
     k, m = len(set(labels)), int(adjacency.sum()) // 2
-    linked = labels[adjacency.any(axis=1)]
+    has_edges = adjacency.any(axis=1)
+    adjacency, linked = adjacency[has_edges][:, has_edges], labels[has_edges]
     label_cost = len(linked) * entropy(np.unique(linked, return_counts=True)[1])
     count_cost = math.log(math.comb(m + k * (k + 1) // 2 - 1, m))
-    return -log_likelihood(adjacency, labels) / 2 + label_cost + count_cost
+    return -log_likelihood(adjacency, linked, degree_corrected) / 2 + label_cost + count_cost
+
+
+def modularity(adjacency, labels, resolution=1):
+    degrees = adjacency.sum(axis=1)
+    surplus = adjacency - resolution * np.outer(degrees, degrees) / degrees.sum()
+    return surplus[labels[:, None] == labels].sum() / degrees.sum()
 
 
 def greedy_merges(adjacency, normalised):

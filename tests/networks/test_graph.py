@@ -39,7 +39,7 @@ def test_reductions_are_named():
         "Directions were ignored.",
         "Loops dropped: 1.",
         "Repeated edges dropped: 1.",
-        "Weights were ignored.",
+        "Weights were ignored: heavy edges mark groups no better than light.",
         "Isolated nodes put in group 0: 1.",
     )
     assert all(note in repr(found) for note in found.notes)
@@ -72,7 +72,6 @@ def test_stored_zeros_are_no_edges_and_the_matrix_is_left_alone():
         (np.ones((5, 2)), ValueError, "square"),
         ([["a", "b"], ["b", "c"]], ValueError, "holds numbers"),
         (np.full((3, 3), np.nan), ValueError, "NaN"),
-        (np.corrcoef(np.random.default_rng(0).random((6, 9))), ValueError, "strong links"),
         (np.eye(4), ValueError, "no edges"),
         (nx.Graph(), ValueError, "no edges"),
         (None, TypeError, "adjacency matrix"),

@@ -14,16 +14,20 @@ from fastpqa import networks
 from fastpqa.networks import _convex as convex
 from fastpqa.networks import _greedy as greedy
 from fastpqa.networks import _spectral as spectral
+from fastpqa.networks._net import Net
 from tests.networks import oracles
-from tests.networks.generators import planted, small_graph
+from tests.networks.generators import planted, small_graph, weigh
 
 
 @pytest.mark.parametrize("normalised", [False, True])
 @pytest.mark.parametrize("seed", range(20))
 def test_merges_follow_the_definition(seed, normalised):
-    graph = networks.as_graph(small_graph(seed)).without_isolated_nodes()
+    weights = np.random.default_rng(seed).integers(1, 2 + 3 * (seed % 2), 30 * 30)
+    matrix = weigh(small_graph(seed), lambda i, _: weights[: len(i)])
+    graph = networks.as_graph(matrix).without_isolated_nodes()
+    adjacency = Net.of(graph, graph.weights).matrix.toarray()
     order = np.random.default_rng(seed).permutation(graph.n_nodes)
-    expected = oracles.greedy_merges(graph.adjacency.toarray()[order][:, order], normalised)
+    expected = oracles.greedy_merges(adjacency[order][:, order], normalised)
     merges, _ = greedy._merge_linked(greedy._singletons(graph, order, normalised), len(expected))
     assert merges.tolist() == expected
 
@@ -53,15 +57,18 @@ def test_pqa_takes_the_tree_and_the_node_order_does_not_leak(method):
         assert fastpqa.pqa(np.sort(groups), tree=tree, rng=0).contiguity < 0.1
 
 
-def test_the_low_rank_solution_is_feasible_and_near_that_of_admm():
-    graph = networks.as_graph(planted(120, 4, 12)[0])
-    rows, objective = convex.solve_low_rank(graph, 32, np.random.default_rng(0))
+@pytest.mark.parametrize("heaviest", [1, 3])
+def test_the_low_rank_solution_is_feasible_and_near_that_of_admm(heaviest):
+    matrix = weigh(planted(60, 4, 12)[0], lambda i, j: 1 + (i + j) % heaviest)
+    graph = networks.as_graph(matrix)
+    net, degrees = Net.of(graph, graph.weights), matrix.sum(axis=1)
+    rows, objective = convex.solve_low_rank(net, 32, np.random.default_rng(0))
     assert rows.min() >= 0
     np.testing.assert_allclose(np.linalg.norm(rows, axis=1), 1, rtol=1e-5)
-    ends = 2 * graph.n_edges
-    reward = graph.adjacency.toarray() - np.outer(graph.degrees, graph.degrees) / ends
+    ends = degrees.sum()
+    reward = matrix.toarray() - np.outer(degrees, degrees) / ends
     assert objective == pytest.approx(np.vdot(rows @ rows.T, reward) / ends, rel=1e-4)
-    assert objective == pytest.approx(convex.solve_admm(graph)[1], rel=0.005)
+    assert objective == pytest.approx(convex.solve_admm(net)[1], rel=0.005)
 
 
 @pytest.mark.parametrize("method", ["cmm", "rcmm"])

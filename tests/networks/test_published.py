@@ -1,4 +1,4 @@
-"""Table 2 of Ibraheem and Al-Sarray (2025), and what the default method makes of its networks."""
+"""Table 2 of Ibraheem and Al-Sarray (2025), and what "refined" makes of its networks."""
 
 import pytest
 
@@ -50,7 +50,7 @@ def test_cells_that_depend_on_ties(published, name, method, bic, k):
         ("delaunay_n10", 81_400, 1),
     ],
 )
-def test_the_default_method_beats_the_table(published, name, ceiling, n_seeds):
+def test_refined_beats_the_table(published, name, ceiling, n_seeds):
     graph = published(name)
     for seed in range(n_seeds):
         labels = networks.select(graph, criterion="bic", rng=seed).labels
@@ -61,4 +61,4 @@ def test_the_default_method_beats_the_table(published, name, ceiling, n_seeds):
     ("name", "k"), [("karate", 1), ("dolphins", 2), ("chesapeake", 1), ("football", 9)]
 )
 def test_k_by_description_length(published, name, k):
-    assert networks.select(published(name), rng=0).k == k
+    assert networks.select(published(name), criterion="mdl", rng=0).k == k

@@ -1,3 +1,7 @@
+"""The search for blocks."""
+
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -7,54 +11,59 @@ from fastpqa import networks
 from fastpqa.networks._block_model import BlockModel
 from fastpqa.networks._coarse_kernels import follow_merges
 from fastpqa.networks._merge_kernels import merge_blocks
-from fastpqa.networks._splitting import compact
+from fastpqa.networks._net import compact
 from tests.networks import oracles
-from tests.networks.generators import erdos_renyi, neighbour_graph, planted, small_graph
+from tests.networks.generators import erdos_renyi, planted, small_graph
+
+blocks_of = partial(networks.select, criterion="mdl")
+both_models = pytest.mark.parametrize("corrected", [True, False])
 
 
-def random_blocks(seed, criterion):
+def random_blocks(seed, criterion, corrected):
     graph = networks.as_graph(small_graph(seed)).without_isolated_nodes()
-    model = BlockModel(graph, criterion, None)
+    model = BlockModel(graph, criterion, None, corrected)
     labels = compact(np.random.default_rng(seed).integers(6, size=graph.n_nodes))
     return graph.adjacency.toarray(), model, model.count(labels)
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_moves_keep_the_counts_and_end_in_a_local_optimum(seed):
-    adjacency, model, blocks = random_blocks(seed, "mdl")
+@both_models
+@pytest.mark.parametrize("seed", range(6))
+def test_moves_keep_the_counts_and_end_in_a_local_optimum(seed, corrected):
+    adjacency, model, blocks = random_blocks(seed, "mdl", corrected)
     model.anneal(blocks, np.ones(5), 0.5, np.random.default_rng(seed))
     for _ in range(10):
         model.climb(blocks)
     for kept, fresh in zip(blocks, model.count(blocks.labels), strict=True):
         np.testing.assert_array_equal(kept, fresh)
-    length = oracles.description_length(adjacency, blocks.labels)
-    plain = oracles.description_length(adjacency, 0 * blocks.labels)
+    length = oracles.description_length(adjacency, blocks.labels, corrected)
+    plain = oracles.description_length(adjacency, 0 * blocks.labels, corrected)
     assert model.cost(blocks) == pytest.approx(length - plain, abs=1e-8)
     for node in np.flatnonzero(blocks.sizes[blocks.labels] > 1):
         for group in range(len(blocks.sizes)):
             moved = np.where(np.arange(len(adjacency)) == node, group, blocks.labels)
-            assert oracles.description_length(adjacency, moved) > length - 1e-6
+            assert oracles.description_length(adjacency, moved, corrected) > length - 1e-6
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_merges_report_their_true_gains(seed):
-    adjacency, model, blocks = random_blocks(seed, "bic")
+@both_models
+@pytest.mark.parametrize("seed", range(6))
+def test_merges_report_their_true_gains(seed, corrected):
+    adjacency, model, blocks = random_blocks(seed, "bic", corrected)
     k = len(blocks.sizes)
     pairs, gains = np.empty((k - 1, 2), np.int32), np.empty(k - 1)
     merge_blocks(model._model, blocks, pairs, gains, seed)
     stages = [follow_merges(pairs[:step], k)[blocks.labels] for step in range(k)]
-    fits = [oracles.log_likelihood(adjacency, labels) / 2 for labels in stages]
+    fits = [oracles.log_likelihood(adjacency, labels, corrected) / 2 for labels in stages]
     np.testing.assert_allclose(gains, np.diff(fits), atol=1e-8)
 
 
 @pytest.mark.parametrize("n", [50, 300, 2000])
 @pytest.mark.parametrize("degree", [4, 10, 20])
 def test_random_graphs_have_one_group(n, degree):
-    assert networks.select(erdos_renyi(n, degree, seed=n + degree), rng=0).k == 1
+    assert blocks_of(erdos_renyi(n, degree, seed=n + degree), rng=0).k == 1
 
 
 def test_hubs_alone_make_no_groups():
-    assert networks.select(planted(3000, 1, tail=2.2, seed=7)[0], rng=0).k == 1
+    assert blocks_of(planted(3000, 1, tail=2.2, seed=7)[0], rng=0).k == 1
 
 
 @pytest.mark.parametrize(
@@ -72,7 +81,7 @@ def test_hubs_alone_make_no_groups():
 )
 def test_planted_groups_are_recovered(n, k, options, agreement):
     graph, groups = planted(n, k, seed=101, **options)
-    found = networks.select(graph, rng=0)
+    found = blocks_of(graph, rng=0)
     assert found.k == k
     assert adjusted_rand_score(groups, found.labels) > agreement
     assert found.scores["mdl"] <= networks.description_length(graph, groups) + 1e-6
@@ -81,7 +90,7 @@ def test_planted_groups_are_recovered(n, k, options, agreement):
 def test_isolated_nodes_change_nothing():
     graph, _ = planted(600, 4, 14)
     padded = sparse.block_diag([graph, sparse.csr_array((5000, 5000))])
-    alone, among = networks.select(graph, rng=0), networks.select(padded, rng=0)
+    alone, among = blocks_of(graph, rng=0), blocks_of(padded, rng=0)
     np.testing.assert_array_equal(among.labels, np.r_[alone.labels, np.zeros(5000)])
     assert among.scores["mdl"] == pytest.approx(alone.scores["mdl"])
 
@@ -89,7 +98,7 @@ def test_isolated_nodes_change_nothing():
 def test_fragments_stay_out_of_real_groups():
     graph, groups = planted(4000, 5, 12)
     whole = sparse.block_diag([graph, *[np.eye(3, k=1)] * 1000])
-    found = networks.select(whole, rng=0)
+    found = blocks_of(whole, rng=0)
     assert found.k == 6
     assert "1,001 separate components" in found.notes[-1]
     assert len(set(found.labels[4000:])) == 1
@@ -98,7 +107,8 @@ def test_fragments_stay_out_of_real_groups():
 
 def test_a_given_k_finds_small_groups_rather_than_cutting_a_large_one():
     graph, groups = planted(4000, 3, 12, 0.05, uneven=100)
-    assert adjusted_rand_score(groups, networks.communities(graph, 3, rng=0).labels) > 0.99
+    for search in (blocks_of, networks.communities):
+        assert adjusted_rand_score(groups, search(graph, 3, rng=0).labels) > 0.99
 
 
 def test_a_given_k_is_not_filled_with_tiny_groups():
@@ -106,11 +116,12 @@ def test_a_given_k_is_not_filled_with_tiny_groups():
     assert np.bincount(labels).min() > 50
 
 
-def test_modularity_finds_the_clouds_that_description_length_subdivides():
-    graph, clouds = neighbour_graph(3000, 5)
-    fine = networks.select(graph, rng=0)
-    assert fine.k > 15
-    assert "criterion 'modularity'" in fine.notes[-1]
-    coarse = networks.select(graph, criterion="modularity", rng=0)
-    assert coarse.k == coarse.table["modularity"].idxmax()
-    assert adjusted_rand_score(clouds, coarse.labels) > 0.95
+def test_the_plain_model_groups_nodes_by_degree():
+    graph = planted(300, 1, 12, tail=2.1, seed=3)[0]
+    found = networks.select(graph, 2, degree_corrected=False, rng=0)
+    assert (found.criterion, found.degree_corrected) == ("mdl", False)
+    plain = partial(networks.description_length, graph, degree_corrected=False)
+    assert found.scores["mdl"] == pytest.approx(plain(found.labels))
+    assert found.scores["mdl"] < plain(0 * found.labels)
+    degrees = graph.sum(axis=1)
+    assert degrees[found.labels == 1].min() > np.median(degrees)

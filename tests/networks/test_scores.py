@@ -26,8 +26,8 @@ def test_scores_follow_their_definitions(seed):
     for corrected in (True, False):
         value = networks.log_likelihood(adjacency, labels, degree_corrected=corrected)
         assert value == pytest.approx(oracles.log_likelihood(adjacency, labels, corrected))
-    length = networks.description_length(adjacency, labels)
-    assert length == pytest.approx(oracles.description_length(adjacency, labels))
+        length = networks.description_length(adjacency, labels, degree_corrected=corrected)
+        assert length == pytest.approx(oracles.description_length(adjacency, labels, corrected))
     groups = [np.flatnonzero(labels == label) for label in set(labels)]
     expected = nx.community.modularity(nx.Graph(adjacency), groups)
     assert networks.modularity(adjacency, labels) == pytest.approx(expected)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -17,6 +19,7 @@ def test_every_method_finds_clear_groups(method):
     assert adjusted_rand_score(groups, found.labels) > 0.85
     if method not in ("newman", "danon"):
         assert found.k == 14
+    if method not in ("newman", "danon", "refined"):
         assert {1, 13, 15} <= set(found.table.index)
 
 
@@ -30,16 +33,24 @@ def test_results_are_consistent_on_any_small_graph(method, seed):
         sizes = np.bincount(found.labels)
         assert len(sizes) == found.k
         assert (np.diff(np.append(sizes, 1)) <= 0).all()
-        assert found.scores["mdl"] == found.table["mdl"].min()
+        if found.criterion == "mdl":
+            assert found.scores["mdl"] == found.table["mdl"].min()
         assert found.scores["bic"] == pytest.approx(networks.bic(graph, found.labels))
         assert k in (None, found.k) or any("empty" in note for note in found.notes)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_a_seed_repeats_a_run_on_any_number_of_threads(method):
-    graph = nx.grid_2d_graph(18, 18)
-    first = networks.select(graph, range(3, 6), method=method, workers=1)
-    again = networks.select(graph, range(3, 6), method=method, rng=first.seed, workers=3)
+@pytest.mark.parametrize(
+    ("method", "criterion"), [*((x, "auto") for x in METHODS), ("refined", "mdl")]
+)
+def test_a_seed_repeats_a_run_on_any_number_of_threads(method, criterion):
+    run = partial(
+        networks.select,
+        nx.grid_2d_graph(*[9 if criterion == "mdl" else 18] * 2),
+        range(3, 6),
+        method=method,
+    )
+    first = run(criterion=criterion, workers=1)
+    again = run(criterion=first.criterion, rng=first.seed, workers=3)
     np.testing.assert_array_equal(first.labels, again.labels)
     pd.testing.assert_frame_equal(first.table, again.table, check_exact=True)
 
@@ -65,6 +76,7 @@ def test_the_plot_shows_the_table(karate):
     curve, chosen = ax.lines
     np.testing.assert_array_equal(curve.get_ydata(), found.table["bic"])
     assert list(chosen.get_xdata()) == [3]
+    assert networks.select(karate, rng=0).plot(ax=ax).get_ylabel() == "Modularity"
     with pytest.raises(ValueError, match="column must be one of"):
         found.plot("size")
 
@@ -80,6 +92,7 @@ def test_the_plot_shows_the_table(karate):
         ({"method": "leiden"}, ValueError, "'refined', 'rcmm'"),
         ({"criterion": "BIC"}, ValueError, "'mdl', 'bic'"),
         ({"solver": "admm"}, ValueError, "Only the methods"),
+        ({"weighted": True, "criterion": "bic"}, ValueError, "cannot use weights"),
         ({"workers": 0}, ValueError, "workers"),
     ],
 )
