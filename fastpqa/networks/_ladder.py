@@ -32,7 +32,7 @@ class Rung(NamedTuple):
     gain: float
     """The nats explained by one rate of links inside groups and one between them."""
     cost: float
-    """The nats that the labels take."""
+    """The nats that the labels take. The first is free."""
 
     @property
     def saving(self) -> float:
@@ -138,7 +138,7 @@ class Ladder:
             modularity=inside - chance,
             place=math.log(together / (1 - together)),
             gain=gain * len(self._net.links) / 2,
-            cost=entr(shares).sum() * len(labels),
+            cost=entr(shares).sum() * (len(labels) - 1),
         )
 
     def _price(self, step: float) -> float:

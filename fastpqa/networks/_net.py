@@ -85,9 +85,16 @@ class Net(NamedTuple):
     ) -> np.ndarray:
         """Move nodes, and then ever larger pieces of groups, as Leiden does (Traag et al. 2019)."""
         labels, pieces = labels.copy(), singletons(self.n_nodes)
-        self.settle(labels, price, 10, order)
-        if (k := self.within(labels).settle(pieces, price, 1, order)) < self.n_nodes:
-            labels = self.between(pieces, k).improve(lift(labels, pieces, k), price)[pieces]
+        n_groups = self.settle(labels, price, 10, order)
+        if (
+            n_groups == 1
+            or (k := self.within(labels).settle(pieces, price, 1, order)) == self.n_nodes
+        ):
+            return labels
+        before = lift(labels, pieces, k)
+        after = self.between(pieces, k).improve(before, price)
+        if (after != before).any():
+            labels = after[pieces]
             self.settle(labels, price, 10, order)
         return labels
 

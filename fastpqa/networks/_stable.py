@@ -9,7 +9,7 @@ import numpy as np
 from fastpqa._data.graph import Graph
 from fastpqa._support.seeding import derive_seed
 from fastpqa.networks._held_out import has_groups
-from fastpqa.networks._ladder import Ladder
+from fastpqa.networks._ladder import Ladder, Rung
 from fastpqa.networks._method import Method
 from fastpqa.networks._net import Net, compact, overlay
 from fastpqa.networks._refined import Refined
@@ -47,9 +47,12 @@ class Stable(Method):
             return None
         are_real = cache(lambda: rung.saving > 0 or has_groups(graph, self._seed))
         are_clear = rung.gain > _AMPLE * rung.cost or (rung.inside > _TIGHT and are_real())
-        if are_clear and not self._has_sides():
+        sides = self._find_sides()
+        if are_clear and sides is None:
             return None
         blocks = Refined(graph, "mdl", None, self._seed, 1, thorough=False).labels
+        if sides is not None and not blocks.any() and sides.gain > _AMPLE * sides.cost:
+            blocks = sides.labels
         if not blocks.any():
             overrule = not (rung.labels.any() and are_real())
         else:
@@ -58,8 +61,8 @@ class Stable(Method):
             )
         return _part_components(graph, blocks) if overrule else None
 
-    def _has_sides(self) -> bool:
-        """Whether a cut that most edges cross pays for its labels. Modularity cannot see one."""
+    def _find_sides(self) -> Rung | None:
+        """A cut that most edges cross, if it pays for its labels. Modularity cannot see one."""
         graph = self._graph
         signal = self._rng.normal(size=graph.n_nodes)
         # Walks leave the signals that last and those that alternate. Differences keep the latter.
@@ -68,7 +71,7 @@ class Stable(Method):
         for _ in range(2):
             signal -= graph.adjacency @ signal / graph.degrees
         cut = self._ladder.measure(compact((signal > 0).astype(np.uint32)))
-        return cut.modularity < 0 < cut.saving
+        return cut if cut.modularity < 0 < cut.saving else None
 
 
 def _are_roles(graph: Graph, blocks: np.ndarray) -> bool:

@@ -30,6 +30,8 @@ CASES = {
     "many": partial(planted, 2000, 150, 12, 0.2),
     "uneven": partial(planted, 2000, 7, 14, uneven=15),
     "bipartite": partial(planted, 600, 2, 8, 0, shift=1, uneven=3),
+    "complete bipartite": lambda: (nx.complete_bipartite_graph(20, 30), np.arange(50) // 20 > 0),
+    "two cliques": lambda: (nx.barbell_graph(4, 0), np.arange(8) // 4),
     "paired roles": partial(planted, 800, 6, 12, 0.1, shift=3),
     "nested": partial(nested, 1600, 4),
     "clouds": partial(neighbour_graph, 2000, 5),
