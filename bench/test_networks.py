@@ -1,5 +1,7 @@
 """Communities and graph dissimilarity beside their peers. Compare the times within a group.
 
+The tests named test_default print tables of their own, in CPU time on one thread.
+
 To add graph-tool, set GRAPH_TOOL_PYTHON to the Python of an environment that has it.
 """
 
@@ -8,6 +10,7 @@ import random
 import subprocess
 import time
 import tracemalloc
+from dataclasses import replace
 from functools import cache, partial
 from itertools import combinations, product
 from pathlib import Path
@@ -15,13 +18,20 @@ from pathlib import Path
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import kneighbors_graph
+from sklearn.preprocessing import scale
+from threadpoolctl import threadpool_limits
 
 from fastpqa import networks
 from fastpqa.networks._convex import solve_admm, solve_low_rank
+from fastpqa.networks._net import Net
 from fastpqa.networks._selection import METHODS
+from tests.networks import generators
 from tests.networks.generators import erdos_renyi, neighbour_graph, planted
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -40,35 +50,63 @@ def published(name):
     return networks.as_graph(DATA / name)
 
 
-def islands(count):
-    """Components of 10 to 60 nodes, and each node's component."""
-    sizes = np.random.default_rng(0).integers(10, 60, count)
-    parts = [erdos_renyi(size, 6, seed) for seed, size in enumerate(sizes)]
-    return sparse.block_diag(parts), np.repeat(np.arange(count), sizes)
-
-
 PLANTED = {
     "1e4": partial(planted, 10_000, 20, seed=5),
     "1e4-faint": partial(planted, 10_000, 20, mixing=0.55, seed=5),
     "1e4-hubs": partial(planted, 10_000, 20, 14, tail=2.3, uneven=10, seed=5),
     "1e5": partial(planted, 100_000, 50, seed=5),
 }
-OTHERS = {
-    "hubs": partial(planted, 100_000, 40, 14, tail=2.3, uneven=10, seed=5),
+LARGE = {
+    "planted": partial(planted, 200_000, 50, seed=5),
+    "hubs": partial(planted, 150_000, 40, 14, tail=2.3, uneven=10, seed=5),
     "cells": partial(neighbour_graph, 100_000, 20, dimensions=8),
-    "islands": partial(islands, 2000),
+    "islands": partial(generators.islands, 2000),
+}
+
+
+def lfr(mixing, sizes, seed):
+    limits = {"min_community": sizes[0], "max_community": sizes[1], "max_iters": 10**5}
+    graph = nx.LFR_benchmark_graph(
+        2000, 2.5, 1.5, mixing, min_degree=8, max_degree=60, seed=seed, **limits
+    )
+    return graph, np.array([min(group) for _, group in graph.nodes(data="community")])
+
+
+def neighbours_in(name, seed):
+    points, classes = getattr(datasets, f"load_{name}")(return_X_y=True)
+    return kneighbors_graph(scale(points), 8 + 4 * (seed % 3)), classes
+
+
+FAMILIES = {
+    "LFR, small groups": partial(lfr, 0.3, (20, 100)),
+    "LFR, large groups": partial(lfr, 0.3, (100, 500)),
+    "2 planted groups": partial(planted, 2500, 2, 9),
+    "120 planted groups": partial(planted, 2500, 120, 12),
+    "faint groups": partial(planted, 3000, 10, 11, 0.53),
+    "5 x 5 nested groups": partial(generators.nested, 2000, 5),
+    "bipartite": partial(planted, 1500, 2, 8, 0, shift=1, uneven=2),
+    "150 components": partial(generators.islands, 150),
+    "3 clouds": partial(neighbour_graph, 1800, 3, 12, 5),
+    "15 clouds": partial(neighbour_graph, 1800, 15, 12, 5),
+    "iris": partial(neighbours_in, "iris"),
+    "wine": partial(neighbours_in, "wine"),
+    "breast cancer": partial(neighbours_in, "breast_cancer"),
+    "groups in the weights": partial(generators.weights_alone, 800, 5, 40),
+    "noise in the weights": partial(generators.noisy_weights, 1500, 6),
+    "correlations": partial(generators.correlations, 200, 12, 0.6),
 }
 
 
 @cache
 def generated(case):
-    matrix, groups = (PLANTED | OTHERS)[case]()
+    matrix, groups = PLANTED[case]()
     return networks.as_graph(matrix), groups
 
 
 @cache
 def compiled():
-    networks.select(planted(300, 3)[0], rng=0)
+    for k in (1, 3):  # A random graph also runs the search for blocks.
+        networks.select(planted(300, k)[0], rng=0)
 
 
 def edges_of(graph):
@@ -105,33 +143,109 @@ def peers():
 
 @pytest.mark.parametrize("who", ["admm", "lowrank"])
 def test_solver(race, peers, who):
-    graph = published("delaunay_n10.mtx")
+    net = Net.of(published("delaunay_n10.mtx"))
     if who == "admm":
-        _, objective = race(solve_admm, graph, rounds=1, warm_up=compiled)
+        _, objective = race(solve_admm, net, rounds=1, warm_up=compiled)
     else:
-        _, objective = race(solve_low_rank, graph, 64, np.random.default_rng(0), rounds=9)
+        _, objective = race(solve_low_rank, net, 64, np.random.default_rng(0), rounds=9)
     print(f"\n{who}: objective {objective:.5f}")
     assert objective == pytest.approx(peers.setdefault("objective", objective), rel=0.005)
 
 
-def leiden(graph):
-    """The shortest description among 10 runs with igraph's default of two iterations."""
+def cpu_time(function, *arguments, **settings):
+    start = time.process_time()
+    outcome = function(*arguments, **settings)
+    return time.process_time() - start, outcome
+
+
+def beside_leiden(matrix, groups, n_runs, n_leiden=10):
+    """Mean ARIs, that of Leiden's run of highest modularity, and the ratio of single runs' times.
+
+    Each side starts from its own kind of graph. Leiden runs igraph's default of two iterations.
+    """
+    compiled()
+    graph = networks.as_graph(matrix)
+    upper = sparse.triu(Net.of(graph, graph.weights).matrix).tocoo()
+    peer = igraph.Graph(graph.n_nodes, np.transpose(upper.coords))
+    weights = None if graph.weights is None else upper.data.tolist()
     random.seed(0)
-    peer = igraph.Graph(graph.n_nodes, edges_of(graph))
-    runs = [peer.community_leiden("modularity").membership for _ in range(10)]
-    return min(runs, key=partial(networks.description_length, graph))
+    with threadpool_limits(1):
+        theirs = [cpu_time(peer.community_leiden, "modularity", weights) for _ in range(n_leiden)]
+        # A copy has none of the cached properties.
+        ours = [cpu_time(networks.select, replace(graph), rng=x, workers=1) for x in range(n_runs)]
+    agreement = partial(adjusted_rand_score, groups)
+    best = max(theirs, key=lambda run: peer.modularity(run[1].membership, weights))[1]
+    seconds, their_seconds = (np.median([run[0] for run in runs]) for runs in (ours, theirs))
+    return {
+        "edges": graph.n_edges,
+        "true K": len(set(groups)),
+        "K": np.median([found.k for _, found in ours]),
+        "ARI": np.mean([agreement(found.labels) for _, found in ours]),
+        "Leiden": np.mean([agreement(found.membership) for _, found in theirs]),
+        "Leiden's best": agreement(best.membership),
+        "ms": 1000 * seconds,
+        "time ratio": seconds / their_seconds,
+    }
 
 
-@pytest.mark.parametrize("who", ["leiden", "select"])
-@pytest.mark.parametrize("case", PLANTED | OTHERS)
-def test_select(race, peers, case, who):
-    graph, _ = generated(case)
-    if who == "leiden":
-        labels = race(leiden, graph, rounds=1, warm_up=compiled)
-    else:
-        labels = race(networks.select, graph, rng=0, rounds=1, warm_up=compiled).labels
-    length, _ = describe(case, who, labels)
-    assert length <= peers.setdefault(case, length)
+def show(rows):
+    table = pd.DataFrame(rows).T
+    print(f"\n{table.round(3).to_string()}\nMeans: {table.iloc[:, 3:6].mean().round(3).to_dict()}")
+    assert (table["ARI"] > table["Leiden"] - 0.2).all()
+    return table
+
+
+def known_groups(path):
+    with np.load(path) as file:
+        ends, groups = (file["source"], file["target"]), file["group"]
+        weights = file["weight"] if "weight" in file else np.ones(len(ends[0]))
+    return sparse.coo_array((weights, ends), shape=(len(groups),) * 2), groups
+
+
+def test_default_on_real_graphs():
+    if not (paths := sorted((DATA / "graphs").glob("*.npz"))):
+        pytest.skip(f"no {DATA / 'graphs'}")
+    table = show({path.stem: beside_leiden(*known_groups(path), 10) for path in paths})
+    ratios = table["time ratio"][table["edges"].between(2000, 20_000)]
+    print(
+        f"2,000 to 20,000 edges: median time ratio {ratios.median():.1f}, most {ratios.max():.1f}"
+    )
+    assert table["ARI"].mean() > 0.6
+    assert ratios.median() < 4
+
+
+def test_default_on_generated_graphs():
+    def row(make):
+        return pd.DataFrame([beside_leiden(*make(seed=x), 2) for x in range(200, 205)]).mean()
+
+    assert show({name: row(make) for name, make in FAMILIES.items()})["time ratio"].max() < 15
+
+
+def test_default_on_large_graphs():
+    table = show({name: beside_leiden(*make(), 3, 3) for name, make in LARGE.items()})
+    assert table["time ratio"][["planted", "cells"]].max() < 0.5
+
+
+def test_default_growth():
+    compiled()
+    for n_nodes in (100_000, 1_000_000):
+        graph = networks.as_graph(planted(n_nodes, 50, seed=6)[0])
+        with threadpool_limits(1):
+            runs = [cpu_time(networks.select, replace(graph), rng=seed) for seed in range(3)]
+        tracemalloc.start()
+        networks.select(graph, rng=0)
+        peak = tracemalloc.get_traced_memory()[1] / graph.n_edges
+        tracemalloc.stop()
+        print(f"\n{graph}: {min(run[0] for run in runs):.3f} s at best, {peak:.0f} bytes an edge")
+        assert {found.k for _, found in runs} == {50}
+        assert peak < 300
+
+
+def test_default_on_random_graphs():
+    cases = product([50, 200, 1000, 5000, 20_000], [2, 4, 10, 20], range(1000, 1005))
+    ks = [networks.select(erdos_renyi(*case), rng=0).k for case in cases]
+    print(f"\nK = 1 on {ks.count(1)} of {len(ks)} random graphs")
+    assert set(ks) == {1}
 
 
 @pytest.mark.parametrize("case", PLANTED)  # It takes a quarter of an hour on 100,000 nodes.
@@ -148,24 +262,8 @@ def test_graph_tool(tmp_path, case):
         seconds, labels = float(peer["seconds"]), peer["labels"]
     _, to_beat = describe(case, f"graph-tool in {seconds:.1f} CPU s", labels)
     compiled()
-    start = time.process_time()
-    found = networks.select(graph, rng=0, workers=1)
-    ours = time.process_time() - start
+    ours, found = cpu_time(networks.select, graph, criterion="mdl", rng=0, workers=1)
     assert describe(case, f"select in {ours:.2f} CPU s", found.labels)[1] >= to_beat - 0.005
-
-
-@pytest.mark.parametrize("n_nodes", [10_000, 100_000, 1_000_000])
-def test_growth(race, n_nodes):
-    """Memory is traced in the timed run, which it hardly slows: few arrays are made."""
-    matrix, _ = planted(n_nodes, 50, seed=6)
-    compiled()
-    tracemalloc.start()
-    found = race(networks.select, matrix, rng=0, rounds=1, warm_up=compiled)
-    peak, n_edges = tracemalloc.get_traced_memory()[1], matrix.nnz // 2
-    tracemalloc.stop()
-    print(f"\n{n_edges:,} edges: {peak / 1e6:.0f} MB, or {peak / n_edges:.0f} bytes each")
-    assert found.k == 50
-    assert peak < 300 * n_edges
 
 
 @pytest.mark.parametrize("who", [method for method in METHODS if method != "refined"])
@@ -177,14 +275,8 @@ def test_other_methods(race, case, who):
     assert describe(case, who, found.labels)[0] < networks.description_length(graph, 0 * groups)
 
 
-def test_random_graphs_have_one_group():
-    cases = product([50, 200, 1000, 5000, 20_000], [2, 4, 10, 20], range(1000, 1005))
-    ks = [networks.select(erdos_renyi(*case), rng=0).k for case in cases]
-    print(f"\nK = 1 on {ks.count(1)} of {len(ks)} random graphs")
-    assert set(ks) == {1}
-
-
-def test_recovery():
+@pytest.mark.parametrize("criterion", ["auto", "mdl"])
+def test_recovery(criterion):
     """On the generators of NetworkX, which the search was not tuned on."""
     outcomes = []
     for seed, (k, size) in enumerate(product([2, 5, 12, 30], [60, 150, 400])):
@@ -194,7 +286,9 @@ def test_recovery():
         sizes = {"min_community": 100, "max_community": 500, "max_degree": 80, "max_iters": 10**5}
         graph = nx.LFR_benchmark_graph(n, 2.5, 1.5, mixing, min_degree=8, seed=seed, **sizes)
         outcomes.append((graph, [min(group) for _, group in graph.nodes(data="community")]))
-    found = [(networks.select(graph, rng=0), groups) for graph, groups in outcomes]
+    found = [
+        (networks.select(graph, criterion=criterion, rng=0), groups) for graph, groups in outcomes
+    ]
     hits = sum(result.k == len(set(groups)) for result, groups in found)
     least = min(adjusted_rand_score(groups, result.labels) for result, groups in found)
     print(f"\nThe planted K on {hits} of {len(found)} graphs, with an ARI of {least:.3f} or more")

@@ -59,7 +59,7 @@ def dissimilarity(a, b):
     def distances(adjacency):
         n, lengths = len(adjacency), shortest_path(adjacency, unweighted=True)
         bins = [*range(1, width), np.inf]
-        shares = np.array([[np.sum(row == j) / (n - 1) for j in bins] for row in lengths])
+        shares = np.transpose([(lengths == j).sum(axis=1) / (n - 1) for j in bins])
         divergence = entropy(shares.mean(axis=0)) - entropy(shares, axis=1).mean()
         diameter = lengths[np.isfinite(lengths)].max()
         return shares.mean(axis=0), math.sqrt(max(0, divergence) / math.log(max(2, diameter + 1)))
