@@ -70,7 +70,9 @@ def jackknife(sample: Sample, contiguity: float) -> Jackknife:
     n_strata = sample.by_stratum.ends.size
     is_cheap = np.count_nonzero(is_present) * (sample.size + _ITEMS_A_CALL) <= _MOST_PRUNED
     values = np.full(n_owners, contiguity)
-    if (isinstance(neighbours, Hierarchy) and is_cheap) or n_owners * n_strata**2 > 10 * _MOST_CELLS:
+    if (
+        isinstance(neighbours, Hierarchy) and is_cheap
+    ) or n_owners * n_strata**2 > 10 * _MOST_CELLS:
         for owner in np.flatnonzero(is_present):
             places = np.flatnonzero(owners != owner)
             values[owner] = _contiguity(sample.part(places, neighbours.among(places), "strata"))

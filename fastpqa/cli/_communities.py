@@ -50,10 +50,12 @@ def _parse_k(context: click.Context, option: click.Parameter, text: str | None) 
 )
 @click.option(
     "--criterion",
-    type=click.Choice(["mdl", "bic", "aic", "modularity"]),
-    default="mdl",
-    help="What chooses K. All but mdl find groups in random graphs.",
+    type=click.Choice(["auto", "mdl", "bic", "aic", "modularity"]),
+    default="auto",
+    help="What chooses K. All but auto and mdl find groups in random graphs.",
 )
+@click.option("--weighted/--unweighted", default=None, help="By default, if weights carry groups.")
+@click.option("--degree-corrected/--plain", default=True, help="The kind of block model.")
 @click.option(
     "--solver",
     type=click.Choice(["auto", "admm", "lowrank"]),
@@ -104,6 +106,8 @@ def communities(
 
     found = select(graph, **settings)
     groups = found.nodes.to_frame(index=False, name="node").assign(community=found.labels)
+    if found.levels.shape[1] > 1:
+        groups = groups.join(found.levels.add_prefix("k").reset_index(drop=True))
     with replacing(output) as scratch:
         scratch.write_text(as_csv(groups), encoding="utf-8")
     tell(f"Wrote each node's group to {output}.")
@@ -159,9 +163,8 @@ def _score(
 def _print(found: "Communities", score: PQAResult | None, output_format: str) -> None:
     table = found.table.assign(chosen=found.table.index == found.k).reset_index()
     if output_format == "json":
-        settings = {
-            key: getattr(found, key) for key in ("k", "method", "criterion", "seed", "notes")
-        }
+        keys = "k", "method", "criterion", "degree_corrected", "weighted", "seed", "notes"
+        settings = {key: getattr(found, key) for key in keys}
         print_json(settings | {"table": as_records(table), "pqa": score and score.to_dict()})
         return
     if output_format == "text":

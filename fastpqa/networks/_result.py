@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from fastpqa._data.tree import Tree
 from fastpqa._support.extras import require
 from fastpqa._support.messages import check_choice, counted
 from fastpqa.networks._trees import nest
-from fastpqa.order._tree import Tree
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from fastpqa._data.tree import Tree
 from fastpqa._support.seeding import derive_seed
-from fastpqa.order._tree import Tree
 
 
 def as_linkage(merges: np.ndarray, linked: np.ndarray, seed: int) -> np.ndarray:

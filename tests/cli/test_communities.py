@@ -31,7 +31,7 @@ def test_labels_are_written_and_the_table_is_printed(run, graph):
     assert written["community"].tolist() == fastpqa.networks.select(graph, rng=1).labels.tolist()
     assert [line.split()[0] for line in outcome.stdout.splitlines() if "*" in line] == ["3"]
     assert "PQA of 30 items in 3 classes" in outcome.stdout
-    assert "Description length" in Path("k.svg").read_text()
+    assert "Modularity" in Path("k.svg").read_text()
 
 
 def test_json_with_classes_from_a_table(run, graph):
@@ -77,5 +77,6 @@ def test_mistakes_are_explained_before_anything_is_written(run, graph, arguments
 
 def test_the_choices_are_the_librarys():
     choices = {x.name: set(getattr(x.type, "choices", ())) for x in communities.params}
-    for name, expected in [("method", METHODS), ("criterion", CRITERIA), ("solver", SOLVERS)]:
+    criteria = ("auto", *CRITERIA)
+    for name, expected in [("method", METHODS), ("criterion", criteria), ("solver", SOLVERS)]:
         assert choices[name] == set(expected)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from fastpqa.cli._layouts import _read_tree
 from hypothesis import given
 from hypothesis import strategies as st
 
 import fastpqa
 from fastpqa.cli._inputs import Source
+from fastpqa.cli._layouts import _read_tree
 from fastpqa.io._newick import read_newick
 
 
