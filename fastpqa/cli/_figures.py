@@ -2,8 +2,9 @@
 
 import shlex
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
@@ -14,6 +15,7 @@ from fastpqa._support.output import replacing
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
     from fastpqa.networks import Communities
 
@@ -36,11 +38,10 @@ def plot_result(path: Path, result: PQAResult, title: str | None) -> None:
 
 
 def plot_ranking(path: Path, table: "pd.DataFrame") -> None:
-    from fastpqa.pl._comparison import MAX_ROWS, ranking, ranking_size
-    from fastpqa.pl._style import canvas
+    from fastpqa.pl._comparison import RANKING_WIDTH, draw_ranking
+    from fastpqa.pl._style import show
 
-    size = ranking_size(min(len(table), MAX_ROWS))
-    _write(path, lambda figure: ranking(table, ax=canvas(figure, *size).add_subplot()))
+    _write(path, lambda figure: show(partial(draw_ranking, table), None, RANKING_WIDTH, figure))
 
 
 def plot_grid(path: Path, table: "pd.DataFrame", alpha: float) -> None:
@@ -79,7 +80,7 @@ def _check_suffix(option: str, path: Path, suffixes: list[str]) -> None:
         raise ValueError(f"{option} needs a file name that ends in {choices}, not {path}.")
 
 
-def _write(path: Path, draw: Callable[[Any], object]) -> None:
+def _write(path: Path, draw: Callable[["Figure"], object]) -> None:
     from fastpqa.pl._export import render
 
     with replacing(path) as scratch:

@@ -1,36 +1,38 @@
 """The colours of classes."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import is_color_like, to_rgb, to_rgba_array
 
-from fastpqa._assess.result import PQAResult
-
-# Petroff's ten colours for colour-blind readers (matplotlib's "petroff10"), then the same ten
-# lighter, and darker.
-_TEN = to_rgba_array(
+# Petroff's ten colours for colour-blind readers (matplotlib's "petroff10"), then twenty that lie
+# as far as they can from those and each other in Oklab, with none too pale for a dot on white.
+PALETTE = to_rgba_array(
     [
         *("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6"),
         *("#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd"),
+        *("#008000", "#ff8fef", "#003078", "#9fe768", "#700040"),
+        *("#00af58", "#bf60c7", "#705000", "#ffb7b7", "#00609f"),
+        *("#9fa7ff", "#204000", "#ff708f", "#a73078", "#006858"),
+        *("#00d797", "#600880", "#878700", "#684868", "#00bfdf"),
     ]
 )[:, :3]
-PALETTE = np.concatenate([_TEN, 0.55 + 0.45 * _TEN, 0.55 * _TEN])
 
 
-def class_colors(result: PQAResult) -> np.ndarray:
-    """The RGB of each class: its own colour if it has one, and else one from the palette."""
-    classes = result.classes
+def class_colors(classes: np.ndarray, own: Mapping[Any, str], n_taken: int = 0) -> np.ndarray:
+    """The RGB of each class: its own colour, or one from the palette after the first `n_taken`."""
     # By name, a class keeps its colour from one ordering to the next. When colours must repeat,
     # it matters more that classes which sit side by side differ.
     is_few = classes.size <= len(PALETTE)
     ranks = np.argsort(order_by_name(classes)) if is_few else np.arange(classes.size)
-    colors = PALETTE[ranks % len(PALETTE)]
+    colors = PALETTE[(n_taken + ranks) % len(PALETTE)]
     # Scanpy makes every class the same grey when its palettes run out.
-    if len(result.colors) == 1 or len(set(result.colors.values())) > 1:
+    if len(own) == 1 or len(set(own.values())) > 1:
         for code, name in enumerate(classes):
-            if is_color_like(own := result.colors.get(name, "")):
-                colors[code] = to_rgb(own)
+            if is_color_like(color := own.get(name, "")):
+                colors[code] = to_rgb(color)
     return colors
 
 

@@ -1,4 +1,4 @@
-"""Draw figures for files: with no display, and whatever the user's matplotlib settings are."""
+"""Draw plots for files: with no display, and whatever the user's matplotlib settings are."""
 
 import re
 import warnings
@@ -18,7 +18,7 @@ _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def render(draw: Callable[[Figure], object], file_format: str) -> bytes:
-    """The file of the figure that `draw` fills."""
+    """The file of the Figure that `draw` fills."""
     file = BytesIO()
     with (
         matplotlib.style.context(["default", _SETTINGS]),
@@ -33,7 +33,7 @@ def render(draw: Callable[[Figure], object], file_format: str) -> bytes:
         warnings.warn(each.message, stacklevel=2)
     if len(others) < len(caught) and file_format != "svg":  # Once, not for each character.
         warnings.warn(
-            "matplotlib has no font for some characters in the figure, and drew boxes. "
+            "matplotlib has no font for some characters in the plot, and drew boxes. "
             "An .svg file keeps them as text.",
             stacklevel=2,
         )

@@ -1,5 +1,6 @@
 """The grids from `simulate`."""
 
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -14,6 +15,7 @@ from fastpqa._studies.simulation.grid import CELL_COLUMNS
 from fastpqa._studies.simulation.summary import power
 from fastpqa._support.messages import check_choice, examples
 from fastpqa.pl import _style
+from fastpqa.pl._text import shorten
 
 _SETTINGS = {
     "noise": "planted noise",
@@ -38,6 +40,7 @@ _VALUES = {
 }
 _SHARES = ("Power", "Median estimated noise")
 _MOST_SLICES, _MOST_TICKS, _MOST_MARKERS = 8, 8, 30
+_HEIGHT = 2.75  # In inches.
 
 
 def grid(
@@ -75,8 +78,10 @@ def grid(
             "one value of that, or use grid_summary."
         )
     if y:
-        return _draw_map(ax, cells.pivot(index=y, columns=x, values=value), cells[value])
-    return _draw_line(ax, cells.set_index(x)[value].sort_index())
+        draw = partial(_draw_map, cells.pivot(index=y, columns=x, values=value), cells[value])
+    else:
+        draw = partial(_draw_line, cells.set_index(x)[value].sort_index())
+    return _style.show(draw, ax, 4.8)
 
 
 def grid_summary(
@@ -111,7 +116,7 @@ def grid_summary(
             row.suptitle(_describe(dict(zip(others, values, strict=True))), x=0.005, ha="left")
             for ax, column in zip(row.subplots(1, 4), columns, strict=True):
                 _draw_map(
-                    ax, part.pivot(index=shown[1], columns=shown[0], values=column), cells[column]
+                    part.pivot(index=shown[1], columns=shown[0], values=column), cells[column], ax
                 )
         if n_rows < slices.ngroups:
             title += f" (the first {n_rows} of {slices.ngroups:,} slices of the grid)"
@@ -134,8 +139,8 @@ def _varying(cells: pd.DataFrame) -> list[str]:
     return counts[counts > 1].sort_values(ascending=False, kind="stable").index.tolist()
 
 
-def _draw_line(ax: Axes | None, values: pd.Series) -> Axes:
-    ax = _style.axes(ax, 4.8, 3.6, ["left", "bottom"])
+def _draw_line(values: pd.Series, ax: Axes) -> float:
+    _style.frame(ax, "left", "bottom")
     name, statistic, color, marker = _VALUES[values.name]
     places = values.index
     marker = marker if values.size <= _MOST_MARKERS else ""
@@ -147,25 +152,23 @@ def _draw_line(ax: Axes | None, values: pd.Series) -> Axes:
     if name in _SHARES:
         ax.set_ylim(-0.03, 1.03)
     ax.legend(fontsize="small", frameon=False)
-    _style.entitle(ax, name, _SETTINGS[places.name])
-    return ax
+    return _HEIGHT + _style.entitle(ax, name, _SETTINGS[places.name])
 
 
-def _draw_map(ax: Axes | None, table: pd.DataFrame, whole: pd.Series) -> Axes:
+def _draw_map(table: pd.DataFrame, whole: pd.Series, ax: Axes) -> float:
     """`whole` is the figure over every slice of the grid, so that they share a scale."""
-    ax = _style.axes(ax, 4.8, 3.6)
+    _style.frame(ax)
     name, statistic, *_ = _VALUES[whole.name]
     values, notes = table.to_numpy(float), None
     if max(values.shape) <= _MOST_TICKS:
         notes = table.map(lambda value: _briefly(value, name)).to_numpy()
     reach = np.append(whole, [0, name in _SHARES])
-    _style.draw_cells(
-        ax, values, notes, origin="lower", vmin=np.nanmin(reach), vmax=np.nanmax(reach)
-    )
+    scale = {"vmin": np.nanmin(reach), "vmax": np.nanmax(reach)}
+    _style.add_scale(ax, _style.draw_cells(ax, values, notes, "Blues", origin="lower", **scale))
     _mark_values(ax.xaxis, table.columns)
     _mark_values(ax.yaxis, table.index)
-    _style.entitle(ax, f"{name}, {statistic}", *(_SETTINGS[x.name] for x in table.axes[::-1]))
-    return ax
+    settings = (_SETTINGS[axis.name] for axis in table.axes[::-1])
+    return _HEIGHT + _style.entitle(ax, f"{name}, {statistic}", *settings)
 
 
 def _mark_values(axis: Axis, values: pd.Index) -> None:
@@ -184,5 +187,5 @@ def _describe(settings: dict[str, Any]) -> str:
 
 def _format(value: Any) -> str:
     if isinstance(value, str):
-        return _style.shorten(value)
+        return shorten(value)
     return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"

@@ -1,27 +1,26 @@
-"""What the plots share: their canvas, their look, and text that stays text."""
+"""What the plots share: their canvas and their look."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
-from unicodedata import east_asian_width
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.image import AxesImage
 
 from fastpqa._assess.result import PQAResult
-from fastpqa._support.output import printable
+from fastpqa.pl._text import literal, text_height, wrap
 
 BLUE, ORANGE, GREY, FAINT = "#3f90da", "#e76300", "#94a4a2", "#94a4a244"
 
-# For scripts that matplotlib's own font lacks: the usual fonts of Linux, macOS and Windows.
-_FALLBACK_FONTS = (
-    *("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "WenQuanYi Zen Hei"),
-    *("Droid Sans Fallback", "Arial Unicode MS", "Hiragino Sans"),
-    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),
-)
+# Draws to suit the width of its Axes, and returns the inches of height that it needs in all. So
+# one function serves a figure of its own, a panel of the summary, and the report on a phone.
+Draw: TypeAlias = Callable[[Axes], float]
+# In inches, until the plot has said what it needs.
+UNLIMITED = 20.0
 
 
 def check_result(result: object) -> None:
@@ -42,96 +41,67 @@ def canvas(figure: Figure | None, width: float, height: float) -> Figure:
     return figure
 
 
-def axes(ax: Axes | None, width: float, height: float, spines: Sequence[str] = ()) -> Axes:
-    """`ax`, or the Axes of a new figure of this size, with no frame but these spines."""
-    if ax is None:
-        ax = canvas(None, width, height).add_subplot()
+def show(draw: Draw, ax: Axes | None, width: float, figure: Figure | None = None) -> Axes:
+    """Draw on `ax` or, without one, on a whole figure of this width and the height it needs."""
+    if ax is not None:
+        draw(ax)
+        return ax
+    figure = canvas(figure, width, UNLIMITED)
+    ax = figure.add_subplot()
+    figure.set_figheight(draw(ax))
+    return ax
+
+
+def room(ax: Axes) -> tuple[float, float]:
+    """The width and height of the Axes in inches, before a layout fits them to their text."""
+    return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
+
+
+def frame(ax: Axes, *spines: str) -> None:
+    """Leave no frame but these spines."""
     for side, spine in ax.spines.items():
         spine.set(visible=side in spines, edgecolor=GREY)
     ax.grid(False)
     ax.tick_params(color=GREY, labelsize="small", top=False, right=False)
     ax.tick_params(left="left" in spines, bottom="bottom" in spines)
-    return ax
 
 
-def entitle(ax: Axes, title: str, xlabel: str = "", ylabel: str = "") -> None:
-    ax.set_title(title, loc="left", fontsize="medium", fontweight="bold")
-    ax.set_xlabel(xlabel, fontsize="small")
-    ax.set_ylabel(ylabel, fontsize="small")
+def entitle(ax: Axes, title: str, xlabel: str = "", ylabel: str = "") -> float:
+    """Returns the inches of height that the title, the ticks and the label under them take."""
+    xlabel = wrap(xlabel, room(ax)[0])
+    ax.set_title(title, loc="left", fontsize="medium", fontweight="bold", **literal([title]))
+    ax.set_xlabel(xlabel, fontsize="small", **literal([xlabel]))
+    ax.set_ylabel(ylabel, fontsize="small", **literal([ylabel]))
+    return 0.7 + text_height([xlabel])
 
 
-def shorten(value: object, longest: int = 30) -> str:
-    """Users' text on one line. The middle goes, since long names often differ at the end."""
-    text = printable(value).encode(errors="backslashreplace").decode()
-    if letters_wide(text) > longest:
-        longest = longest * len(text) // letters_wide(text)
-    if len(text) <= longest:
-        return text
-    return f"{text[: longest // 2]}…{text[longest // 2 + 1 - longest :]}"
+def write(ax: Axes, text: str, x: float, y: float, **properties: Any) -> None:
+    """Small text as typed, which takes no room from the layout unless it is told to."""
+    defaults: dict[str, Any] = {"fontsize": "small", "va": "center_baseline", "in_layout": False}
+    ax.annotate(text, (x, y), annotation_clip=False, **defaults | literal([text]) | properties)
 
 
-def letters_wide(text: str) -> int:
-    """About how many small letters would take the same room."""
-    are_double = (letter in "MW" or east_asian_width(letter) in "WF" for letter in text)
-    return len(text) + sum(are_double) + sum(map(str.isupper, text)) // 4
-
-
-def literal(texts: Iterable[str]) -> dict[str, Any]:
-    """The Text properties that show these texts as typed, with no mathtext or TeX."""
-    properties: dict[str, Any] = {"parse_math": False, "usetex": False}
-    font = get_font(findfont(FontProperties()))
-    if not all(font.get_char_index(ord(letter)) for letter in set("".join(texts))):
-        installed = set(fontManager.get_font_names())
-        fallbacks = [name for name in _FALLBACK_FONTS if name in installed]
-        properties["fontfamily"] = [*mpl.rcParams["font.family"], *fallbacks]
-    return properties
-
-
-def name_ticks(axis: Axis, names: Sequence[str], **properties: Any) -> None:
-    axis.set_ticks(range(len(names)), names, **literal(names), **properties)
-
-
-def draw_bars(ax: Axes, names: Sequence[str], values: np.ndarray, colors: Any) -> None:
-    """Named bars of contiguity from the top down, on a scale from chance to one block."""
-    ax.barh(range(len(names)), np.nan_to_num(values), min(0.72, 0.2 * len(names)), color=colors)
-    name_ticks(ax.yaxis, names)
-    ax.axvline(0, color=GREY, linewidth=0.8)
-    ax.set_ylim(len(names) - 0.4, -0.6)
-    ax.set_xlim(np.nanmin(np.append(values, 0)) - 0.02, 1.02)
-    # The values stand in a column of their own, where no bar or marker can cover them.
-    for row in np.flatnonzero(np.isfinite(values)):
-        ax.annotate(
-            f"{values[row]:z.2f}",
-            (1, row),
-            (2.9, 0),
-            ax.get_yaxis_transform(),
-            "offset fontsize",
-            ha="right",
-            va="center_baseline",
-            fontsize="small",
-        )
-
-
-def remark(ax: Axes, row: int, text: str) -> None:
-    """Words in place of a bar."""
-    words = ax.text(
-        0.015, row, text, va="center_baseline", fontsize="small", alpha=0.65, **literal([text])
-    )
-    words.set_in_layout(False)
-
-
-def draw_cells(ax: Axes, values: np.ndarray, notes: np.ndarray | None, **scale: Any) -> Any:
-    """A heat map whose NaN cells are grey, with a note in each cell. Returns its colour bar."""
-    colormap = mpl.colormaps["Blues"].with_extremes(bad=FAINT)
-    extend = scale.pop("extend", "neither")
-    image = ax.imshow(values, colormap, aspect="auto", interpolation="nearest", **scale)
-    bar = ax.figure.colorbar(image, ax=ax, extend=extend, aspect=30, pad=0.03)
-    bar.outline.set_visible(False)
-    bar.ax.tick_params(labelsize="small", color=GREY)
+def draw_cells(
+    ax: Axes, values: np.ndarray, notes: np.ndarray | None, colormap: Colormap | str, **scale: Any
+) -> AxesImage:
+    """A heat map whose NaN cells are grey, with a note in each cell."""
+    colors = mpl.colormaps.get_cmap(colormap).with_extremes(bad=FAINT)
+    image = ax.imshow(values, colors, aspect="auto", interpolation="nearest", **scale)
     if notes is not None:
-        is_dark = np.ma.filled(image.norm(values), 0) > 0.6
+        is_dark = np.asarray(colors(image.norm(values)))[..., :3] @ (0.3, 0.6, 0.1) < 0.5
         for row, column in zip(*np.nonzero(notes != ""), strict=True):
             color = "white" if is_dark[row, column] else "black"
             note = ax.text(column, row, notes[row, column], ha="center", va="center")
-            note.set(color=color, fontsize="x-small", in_layout=False)
+            note.set(color=color, fontsize="x-small", linespacing=1, in_layout=False)
+    return image
+
+
+def add_scale(ax: Axes, image: AxesImage, **placing: Any) -> Colorbar:
+    bar = ax.figure.colorbar(image, ax=ax, aspect=30, pad=0.03, **placing)
+    bar.outline.set_visible(False)
+    bar.ax.tick_params(labelsize="small", color=GREY)
     return bar
+
+
+def tick_names(ax: Axes, places: Sequence[float] | np.ndarray, names: Sequence[str]) -> None:
+    ax.set_yticks(places, names, linespacing=1, **literal(names))

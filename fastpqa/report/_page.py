@@ -1,62 +1,39 @@
-"""Gather the words, figures and tables of the page, and write it."""
+"""Gather the words, plots and tables of the page, and write it."""
 
 import os
 import platform
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jinja2
-import pandas as pd
 from markupsafe import Markup
 
-from fastpqa import pl
 from fastpqa._assess import summary
 from fastpqa._assess.result import PQAResult
 from fastpqa._support.output import check_outputs, printable, replacing
-from fastpqa._support.version import __version__
-from fastpqa.pl._chance import why_no_curve
-from fastpqa.pl._classes import MAX_CLASSES, bars_size, draw_classes, draw_mixing, mixing_size
+from fastpqa.pl._chance import draw_noise_curve, draw_null, why_no_curve
+from fastpqa.pl._classes import draw_classes, draw_strata, rank_strata
 from fastpqa.pl._export import render
-from fastpqa.pl._strips import strip_height
-from fastpqa.pl._style import canvas, check_result
-from fastpqa.report._reading import reading, standouts, verdict
+from fastpqa.pl._overview import full_title, layout_of
+from fastpqa.pl._pairs import draw_mixing
+from fastpqa.pl._style import Draw, check_result, show
+from fastpqa.pl._text import typeset
+from fastpqa.report._reading import reading
+from fastpqa.report._tables import tables
 
-_MOST_ROWS = 200
-# Of the figures, in inches.
-_FULL_WIDTH, _HALF_WIDTH = 9.0, 4.4
-# Each column's heading and number format. Those with no format hold text.
-_COLUMNS = {
-    "class": ("Class", ""),
-    "size": ("Items", ",.0f"),
-    "runs": ("Runs", ",.0f"),
-    "expected_runs": ("Runs by chance", ",.1f"),
-    "longest_run": ("Longest run", ",.0f"),
-    "class_a": ("Class", ""),
-    "class_b": ("Neighbour", ""),
-    "observed": ("Times adjacent", ",.0f"),
-    "expected": ("By chance", ",.2f"),
-    "ratio": ("Ratio", ",.2f"),
-    "stratum": ("Stratum", ""),
-    "n_items": ("Items", ",.0f"),
-    "n_classes": ("Classes", ",.0f"),
-    "score": ("Score", "z.3f"),
-    "contiguity": ("Contiguity", "z.3f"),
-    "zscore": ("Z", "z,.1f"),
-    "contiguity_zscore": ("Contiguity Z", "z,.1f"),
-    "reason": ("Why not scored", ""),
-}
-_OF_STRATA = ["stratum", "n_items", "n_classes", "score", "zscore"]
-_OF_STRATA += ["contiguity", "contiguity_zscore", "reason"]
+# In inches of 96 pixels, so that text is about as large on a phone as on a laptop.
+_FULL, _BESIDE_TEXT, _PHONE = 9.0, 6.2, 3.7
 
 
-class Table(NamedTuple):
-    headings: list[str]
-    are_numbers: list[bool]
-    rows: list[list[str]]
-    n_rows: int  # before the cut
+class Picture(NamedTuple):
+    """One plot as the address of an image, and drawn again for a phone if it is wider than one."""
+
+    image: str
+    narrow: str | None = None
 
 
 def write(
@@ -64,31 +41,23 @@ def write(
     path: str | os.PathLike[str],
     *,
     title: object = None,
-    options: Mapping[str, Any] | None = None,
+    options: Mapping[str, object] | None = None,
     command: str | None = None,
 ) -> None:
-    """Write a page with a plain reading of `result`, its figures and tables, and its settings.
+    """Write a page with a plain reading of `result`, its plots and tables, and its settings.
 
     The page needs no other file, no network and no script. It is written whole or not at all.
 
     Parameters
     ----------
     title
-        The name of the labels.
+        The name of the data.
     options, command
         What else it takes to repeat the run, such as file names, and the line that ran it.
     """
     check_result(result)
     path = Path(path)
     check_outputs([path], [])
-    classes, mixing = result.by_class(), result.mixing()
-    tables = {
-        "classes": _table(classes.sort_values("contiguity", kind="stable").reset_index()),
-        "mixing": _table(mixing),
-    }
-    if result.restriction == "strata":
-        strata = result.by_stratum().reset_index()[_OF_STRATA]
-        tables["strata"] = _table(strata if any(strata["reason"]) else strata.iloc[:, :-1])
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("fastpqa.report", "."),
         autoescape=True,
@@ -97,16 +66,17 @@ def write(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    on_correlation = [] if result.layout == "graph" else summary._notes_on_correlation(result)
     page = environment.get_template("page.html").render(
         result=result,
-        title=summary.title(result) if title is None else f"{title}: {summary.title(result)}",
-        verdict=verdict(result),
+        title=full_title(result, title),
+        headline=summary.headline(result)[0],
         reading=reading(result),
-        standouts=standouts(result, classes, mixing),
-        figures=summary.rows(result)[1:],
-        images=_images(result, classes, mixing),
-        why_no_curve=why_no_curve(result),
-        tables=tables,
+        notes=[note for note in result.notes if note not in on_correlation],
+        on_correlation=on_correlation,
+        figures=[list(map(typeset, row)) for row in summary.rows(result)],
+        pictures=_pictures(result),
+        tables=tables(result),
         settings=_settings(result),
         options={name: _describe(value) for name, value in (options or {}).items()},
         command=command,
@@ -115,51 +85,35 @@ def write(
         scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
 
 
-def _images(result: PQAResult, classes: pd.DataFrame, mixing: pd.DataFrame) -> dict[str, str]:
-    def image(width: float, height: float, plot: Callable[..., Any], *arguments: Any) -> str:
-        def draw(figure: Any) -> None:
-            plot(result, *arguments, ax=canvas(figure, width, height).add_subplot())
-
-        return f"data:image/svg+xml;base64,{b64encode(render(draw, 'svg')).decode()}"
-
-    n_shown = min(result.n_classes, MAX_CLASSES)
-    images = {
-        "strip": image(_FULL_WIDTH, strip_height(result, _FULL_WIDTH), pl.strip),
-        "narrow_strip": image(_HALF_WIDTH, strip_height(result, _HALF_WIDTH), pl.strip),
-        "null": image(_HALF_WIDTH, 3, pl.null_distribution),
-        "classes": image(*bars_size(n_shown), draw_classes, classes, MAX_CLASSES),
-        "mixing": image(*mixing_size(n_shown), draw_mixing, mixing, MAX_CLASSES),
+def _pictures(result: PQAResult) -> dict[str, Picture]:
+    plots: dict[str, tuple[Draw, float]] = {
+        "null": (partial(draw_null, result), _PHONE),
+        "classes": (partial(draw_classes, result), _BESIDE_TEXT),
+        "mixing": (partial(draw_mixing, result), _BESIDE_TEXT),
     }
+    if layout := layout_of(result):
+        plots["layout"] = layout, _FULL
+    if "strata" in result.roles:
+        plots["strata"] = partial(draw_strata, rank_strata(result)), _BESIDE_TEXT
     if not why_no_curve(result):
-        images["noise"] = image(_HALF_WIDTH, 3, pl.noise_curve)
-    return images
+        plots["noise"] = partial(draw_noise_curve, result), _PHONE
+    return {
+        name: Picture(_image(draw, width), _image(draw, _PHONE) if width > _PHONE else None)
+        for name, (draw, width) in plots.items()
+    }
 
 
-def _table(frame: pd.DataFrame) -> Table:
-    headings, formats = zip(*(_COLUMNS[name] for name in frame), strict=True)
-    rows = [
-        [
-            str(value) if not spec else "n/a" if pd.isna(value) else format(value, spec)
-            for value, spec in zip(row, formats, strict=True)
-        ]
-        for row in frame.head(_MOST_ROWS).itertuples(index=False)
-    ]
-    return Table(list(headings), [bool(spec) for spec in formats], rows, len(frame))
+def _image(draw: Draw, width: float) -> str:
+    svg = render(partial(show, draw, None, width), "svg")
+    return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
 
 
-def _settings(result: PQAResult) -> dict[str, Any]:
-    order = "fixed" if not result.has_ties else "a sort key, with ties broken at random"
-    if result.tree:
-        order = f"a tree built by {result.linkage} linkage" if result.linkage else "a given tree"
+def _settings(result: PQAResult) -> dict[str, object]:
     libraries = ", ".join(f"{x} {version(x)}" for x in ("numpy", "numba", "scipy", "pandas"))
     return {
-        "Seed (rng)": result.seed,
-        "Shuffles (n_resamples)": result.n_resamples,
-        "Null": result.null,
+        "Scored": summary.subject(result),
+        "Settings": summary.settings(result),
         "Method": result.method,
-        "Order": order,
-        "Shuffles limited by": result.restriction or "nothing",
-        "Version": f"fastpqa {__version__}",
         "Running on": f"Python {platform.python_version()}, {libraries}",
     }
 

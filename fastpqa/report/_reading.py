@@ -1,84 +1,87 @@
-"""A result in plain words. It goes by contiguity, the stronger of the two measures."""
+"""What the page says after the library's headline. It goes by contiguity throughout."""
 
 import math
 
-import pandas as pd
-
+from fastpqa._assess import summary
 from fastpqa._assess.result import PQAResult
-from fastpqa._support.messages import counted
-from fastpqa.pl._style import shorten
+from fastpqa._assess.summary import LEVEL
+from fastpqa._support.messages import examples
+from fastpqa.pl._chance import name_of_shuffle
+from fastpqa.pl._classes import rank_strata
+from fastpqa.pl._text import format_q, typeset
 
-_LEVEL = 0.05
-_GRADES = (0.8, "strongly"), (0.4, "moderately"), (0.1, "weakly"), (-math.inf, "only slightly")
-_CLEAR_Z = 3
 # Fewer items or contacts than this are too few to single out.
 _ENOUGH = 5
-_SHUFFLES = {
-    None: "of the same labels",
-    "strata": "of the labels within each stratum",
-    "units": "of the labels among whole units",
-}
-
-
-def verdict(result: PQAResult) -> str:
-    if math.isnan(result.contiguity):
-        return "These labels cannot be told from their shuffles."
-    if 1 / (result.n_resamples + 1) > _LEVEL:
-        return "There were too few shuffles to test the grouping."
-    beyond = f", given the {result.restriction}" if result.restriction else ""
-    if result.contiguity_pvalue <= _LEVEL:
-        grade = next(word for least, word in _GRADES if result.contiguity >= least)
-        return f"The classes are {grade} grouped{beyond}."
-    if result.contiguity_zscore < -_CLEAR_Z:
-        return f"The classes alternate more than chance would have them{beyond}."
-    return f"The grouping is within what chance gives{beyond}."
+_LEAST_RANGE = _LEAST_OVERLAP = 0.1
 
 
 def reading(result: PQAResult) -> list[str]:
-    """The sentences that follow the verdict."""
-    n_reached = round(result.contiguity_pvalue * (result.n_resamples + 1)) - 1
-    sentences = [
-        f"Of {counted(result.n_resamples, 'random shuffle')} {_SHUFFLES[result.restriction]}, "
-        f"{f'{n_reached:,}' if n_reached else 'none'} put items of one class side by side as often."
-    ]
-    if math.isnan(result.contiguity):
-        return sentences
-    sentences.insert(
-        0,
-        f"Contiguity is {result.contiguity:z.2f}, on a scale where 0 is chance and 1 is every "
-        "class in one unbroken block.",
-    )
-    if result.contiguity_pvalue <= _LEVEL and result.contiguity < 1 and not result.restriction:
-        sentences.append(
-            f"Sorting the labels and then shuffling {result.contiguity_noise:.1%} of them would "
-            "leave about this much grouping. That share is the noise; it does not count wrong "
-            "labels."
-        )
-    return sentences
+    """The paragraphs under the headline."""
+    paragraphs = [_scale_and_test(result), _on_strata(result)]
+    if result.contiguity_pvalue <= LEVEL:
+        paragraphs.append([*_on_classes(result), *_on_pairs(result)])
+    return [" ".join(sentences) for sentences in paragraphs if sentences]
 
 
-def standouts(result: PQAResult, classes: pd.DataFrame, mixing: pd.DataFrame) -> list[str]:
-    """The class and the pair that spoil the grouping most, if there is any to spoil."""
-    if result.contiguity_pvalue > _LEVEL:
+def _scale_and_test(r: PQAResult) -> list[str]:
+    if math.isnan(r.contiguity):
         return []
-    sentences = []
-    values = classes.loc[classes["size"] >= _ENOUGH, "contiguity"].dropna()
-    if values.max() - values.min() >= 0.1:
-        which = "class" if len(values) == len(classes) else f"class of {_ENOUGH} or more items"
+    best = "no edge joins two classes" if r.layout == "graph" else "each class forms one block"
+    pvalue = typeset(summary.format_pvalue(r.contiguity_pvalue, r))
+    sentences = [
+        f"Contiguity is 0 if the labels are as mixed as by chance, and 1 if {best}.",
+        f"The test against the same labels {name_of_shuffle(r)} gives {pvalue}.",
+    ]
+    if r.contiguity_pvalue <= LEVEL and 0 < r.contiguity_noise < 1:
+        within = " within strata" * (r.contiguity_within is not None)
         sentences.append(
-            f"The most scattered {which} is {_quote(values.idxmin())}, with a contiguity of "
-            f"{values.min():z.2f}."
-        )
-    # The highest Z among many pairs is high by chance alone, by about this much.
-    least_z = _CLEAR_Z + math.sqrt(2 * math.log(len(mixing)))
-    mixed = mixing[(mixing["zscore"] > least_z) & (mixing["observed"] >= _ENOUGH)]
-    for pair in mixed.head(1).itertuples():
-        sentences.append(
-            f"{_quote(pair.class_a)} and {_quote(pair.class_b)} are mixed with each other: they "
-            f"are neighbours {pair.ratio:,.1f} times as often as chance gives."
+            f"By contiguity{within}, the noise is {r.contiguity_noise:.1%}: fully grouped labels "
+            "would look like these if that share of them were shuffled. It measures mixing, and "
+            "does not count wrong labels."
         )
     return sentences
+
+
+def _on_strata(r: PQAResult) -> list[str]:
+    if "strata" not in r.roles:
+        return []
+    table = rank_strata(r)
+    column = f" of {examples([r.titles['strata']])}" if "strata" in r.titles else ""
+    n_grouped, top = int((table["contiguity_qvalue"] <= LEVEL).sum()), table.iloc[0]
+    sentences = [
+        *summary.headline(r)[1:],
+        f"Taken one by one, the labels are grouped in {f'{n_grouped:,}' if n_grouped else 'none'} "
+        f"of the {len(table):,} strata{column} (q ≤ {LEVEL}).",
+    ]
+    if n_grouped:
+        sentences.append(
+            f"The evidence is strongest in {_quote(top.name)}, with a contiguity of "
+            f"{top.contiguity:z.2f} in {top.n_items:,} items ({format_q(top.contiguity_qvalue)})."
+        )
+    return sentences
+
+
+def _on_classes(r: PQAResult) -> list[str]:
+    table = r.by_class()
+    values = table.loc[table["size"] >= _ENOUGH, "contiguity"].dropna()
+    if not values.max() - values.min() >= _LEAST_RANGE:
+        return []
+    which = "classes" if len(values) == len(table) else f"classes of {_ENOUGH} or more items"
+    return [
+        f"Among the {which}, contiguity runs from {values.min():z.2f} for "
+        f"{_quote(values.idxmin())} to {values.max():z.2f} for {_quote(values.idxmax())}."
+    ]
+
+
+def _on_pairs(r: PQAResult) -> list[str]:
+    table = r.mixing()
+    mixed = table[(table["observed"] >= _ENOUGH) & (table["overlap"] >= _LEAST_OVERLAP)]
+    return [
+        f"{_quote(pair.class_a)} and {_quote(pair.class_b)} mix the most. Their overlap is "
+        f"{pair.overlap:.2f}, where 0 is a single border and 1 is two halves of one class."
+        for pair in mixed.head(1 if r.n_classes > 2 else 0).itertuples()
+    ]
 
 
 def _quote(name: object) -> str:
-    return f"“{shorten(name, 80)}”"
+    return f"“{name}”"
