@@ -52,7 +52,9 @@ def draw_mixing(source: Source, ax: Axes, *, most: int = MAX_CLASSES) -> float:
     # Each name stands on the diagonal, where it names both a row and a column.
     spare = 1.2 * width - np.array([text_width(name) + _DOT * em() for name in names])
     cell = np.clip(np.min(spare[1:] / np.arange(1, k)), width / (3 * k), _WIDEST * em())
-    row_height = max(text_height(names) + 0.02, 0.66 * cell, 2 * em() * (cell >= _FOR_RATIO * em()))
+    row_height = max(
+        text_height(names) + 0.02, 0.66 * cell, 2.2 * em() * (cell >= _FOR_RATIO * em())
+    )
 
     levels = np.log2(np.maximum(ratios, 2.0 ** -(_MOST_DEPLETED + 1)))
     # One contact between two rare classes has a huge ratio, which must not set the scale.

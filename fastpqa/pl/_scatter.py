@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
 from fastpqa._assess.result import PQAResult
@@ -74,7 +75,7 @@ def draw_scatter(
     legend: bool = True,
 ) -> float:
     _style.frame(ax)
-    width, rng = 1.2 * _style.room(ax)[0], np.random.default_rng(derive_seed(result.seed, "dots"))
+    width, rng = 1.25 * _style.room(ax)[0], np.random.default_rng(derive_seed(result.seed, "dots"))
     # In random order, so that no class lies on top of the others.
     items = rng.permutation(np.flatnonzero(_are_placed(points)))
     if points.shape[1] == 1:
@@ -102,17 +103,13 @@ def draw_scatter(
         for title, part in zip(titles, parts, strict=True)
     ]
     height = _draw_tiles(tiles, n_columns, width, ax)
-    # The limits give way, since a layout cannot place a legend under Axes that change shape.
-    ax.update_datalim([(0, 0), (width, -height)])
-    ax.set(xmargin=0, ymargin=0, xticks=[], yticks=[], aspect="equal", adjustable="datalim")
-    ax.autoscale_view()
-    if legend:
-        height += add_class_legend(ax, result.classes, colors)
     if remarks:
-        title = wrap(" ".join(remarks), width)
-        ax.set_title(title, loc="left", fontsize="small", alpha=0.65)
-        height += text_height([title]) + 0.1
-    return height + 0.15
+        words = wrap(" ".join(remarks), width)
+        _style.write(ax, words, 0, -height, va="top", alpha=0.65)
+        height += text_height([words]) + _GAP / 2
+    # From the bottom, or a layout would take slack under the tiles for the legend's own room.
+    ax.set(xlim=(0, width), ylim=(-height, 0), xticks=[], yticks=[], aspect="equal", anchor="S")
+    return height + 0.15 + (add_class_legend(ax, result.classes, colors) if legend else 0)
 
 
 def stacked_strata(result: PQAResult, points: np.ndarray) -> Track | None:
@@ -142,13 +139,18 @@ def _draw_tiles(
     spans = np.max([np.ptp(points, axis=0) for _, points, _ in tiles], axis=0)
     spans = np.maximum(spans, spans.max() * 1e-9 or 1)
     tile_height = tile_width * np.clip(spans[1] / spans[0], _FLATTEST, _TALLEST)
-    scale = 0.96 * min(tile_width / spans[0], tile_height / spans[1])
+    scale = 0.94 * min(tile_width / spans[0], tile_height / spans[1])
     heading = text_height(title for title, *_ in tiles) + 0.05
     step = heading + tile_height + _GAP / 2
     for index, (title, points, colors) in enumerate(tiles):
         row, column = divmod(index, n_columns)
         x, top = column * (tile_width + _GAP) + tile_width / 2, -row * step - heading
         _style.write(ax, title, x, top + 0.03, ha="center", va="bottom")
+        corner = x - tile_width / 2, top - tile_height
+        edge = Rectangle(
+            corner, tile_width, tile_height, fill=False, color=_style.FAINT, clip_on=False
+        )
+        ax.add_patch(edge)
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         dots = (points - middle) * scale + (x, top - tile_height / 2)
         area = np.clip(0.6 * 72**2 * tile_width * tile_height / len(dots), 0.2, 12)

@@ -6,14 +6,11 @@ import pytest
 
 import fastpqa
 from fastpqa import pl
+from tests.pl.reading import cut_off, names, noisy
 
 
 def simulate(*grid, **settings):
     return fastpqa.simulate(*grid, n_repeats=10, n_resamples=39, rng=0, **settings)
-
-
-def names(axis):
-    return [text.get_text() for text in axis.get_ticklabels()]
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +40,56 @@ def test_ranking_with_nothing_scored():
     ax = pl.ranking(fastpqa.compare({"flat": [0] * 6}, {"rows": None}))
     ax.figure.savefig(io.BytesIO())
     assert "only one class" in ax.texts[0].get_text()
+
+
+def test_ranking_follows_agreement_and_shows_intervals():
+    orders = {"split": np.arange(120) // 4, "true": noisy(120, 3, 0.1)}
+    table = fastpqa.compare(np.arange(120) // 40, orders, replicates=np.arange(120) % 4, rng=0)
+    ax = pl.ranking(table)
+    assert table["contiguity"].is_monotonic_increasing
+    assert [bar.get_width() for bar in ax.patches] == table["agreement"].tolist()
+    np.testing.assert_array_equal(ax.lines[-1].get_xdata(), table["contiguity"])
+    ends = np.array(ax.collections[0].get_segments())[..., 0]
+    np.testing.assert_array_equal(ends, table[["contiguity_low", "contiguity_high"]])
+    assert not cut_off(ax.figure)
+    assert "contiguity" in pl.ranking(table.iloc[[0, 1, 0]]).get_title("left")
+
+
+@pytest.fixture(scope="module")
+def embeddings():
+    labels = {"batch": np.arange(120) // 20 % 2, "$type^$": np.arange(120) // 40}
+    orders = {"raw": None, "mixed": np.arange(120) // 40 + np.random.default_rng(0).random(120)}
+    others = {"strata": {"batch": "$type^$"}, "replicates": np.arange(120) % 5}
+    return fastpqa.compare(labels, orders, n_resamples=99, rng=0, **others)
+
+
+@pytest.mark.parametrize("given", [{}, {"mixing": "batch"}, {"conservation": "$type^$"}])
+def test_integration(given, embeddings):
+    ax = pl.integration(embeddings, **given)
+    figures = embeddings.set_index(["order", "labels"]).filter(regex="^contiguity(_low|_high)?$")
+    legend = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert sorted(legend) == ["mixed", "raw"]
+    for name, cross, point in zip(legend, ax.lines[:-1:2], ax.lines[1::2], strict=True):
+        (x, *xs), (y, *ys) = 1 - figures.loc[name, "batch"], figures.loc[name, "$type^$"]
+        assert point.get_xydata().tolist() == [[x, y]]
+        assert (list(cross.get_xdata()[:2]), list(cross.get_ydata()[3:])) == (xs, ys)
+    assert not cut_off(ax.figure)
+
+
+def test_integration_asks_when_it_cannot_tell(embeddings, comparison):
+    for table, given in [
+        (embeddings.assign(contiguity_within=np.nan), {}),
+        (embeddings, {"mixing": "donor"}),
+        (embeddings, {"mixing": "batch", "conservation": "batch"}),
+        (comparison, {"mixing": "batch"}),
+    ]:
+        with pytest.raises(ValueError, match=r"conservation=.*mixing=.*'batch'"):
+            pl.integration(table, **given)
+
+
+def test_integration_says_what_was_not_scored(comparison):
+    legend = pl.integration(comparison, conservation="flat", mixing="batch").get_legend()
+    assert legend.get_texts()[0].get_text() == "rows (not scored)"
 
 
 def test_one_setting_gives_a_line():

@@ -1,49 +1,42 @@
 import numpy as np
-import pytest
 
 import fastpqa
-from fastpqa.report._reading import reading, standouts, verdict
+from fastpqa.report._reading import reading
 
 BLOCKS = np.arange(600) // 100
 
 
-def single_out(labels):
-    result = fastpqa.pqa(labels, rng=0)
-    return " ".join(standouts(result, result.by_class(), result.mixing()))
+def read(labels, **settings):
+    return " ".join(reading(fastpqa.pqa(labels, rng=0, **settings)))
 
 
-@pytest.mark.parametrize(
-    ("labels", "settings", "words"),
-    [
-        (BLOCKS, {}, "strongly grouped."),
-        (np.arange(600) // 3 % 6, {}, "moderately grouped"),
-        (np.arange(600) % 6, {}, "alternate"),
-        (list("AABB"), {}, "within what chance gives"),
-        (BLOCKS, {"n_resamples": 10}, "too few shuffles"),
-        (BLOCKS, {"strata": np.arange(600) % 2}, "grouped, given the strata"),
-        (BLOCKS % 2, {"units": BLOCKS}, "within what chance gives, given the units"),
-        (list("AABB"), {"units": [0, 0, 1, 1]}, "cannot be told"),
-    ],
-)
-def test_verdict(labels, settings, words):
-    assert words in verdict(fastpqa.pqa(labels, rng=0, **settings))
+def test_gives_the_test_and_the_noise_of_contiguity():
+    labels = np.arange(600) // 3 % 6
+    assert "shuffled gives p ≤ 0.001" in read(labels)
+    assert f"By contiguity, the noise is {fastpqa.pqa(labels).contiguity_noise:.1%}" in read(labels)
+    assert "among units gives p = " in read(BLOCKS % 2, units=BLOCKS)
 
 
-def test_counts_the_shuffles_that_did_as_well():
-    assert "labels, none put" in " ".join(reading(fastpqa.pqa(BLOCKS, rng=0)))
-    assert "labels, 1,000 put" in " ".join(reading(fastpqa.pqa(np.arange(600) % 6, rng=0)))
+def test_sections_in_one_frame():
+    sections = np.arange(600) % 10
+    words = read((BLOCKS + sections) % 6, strata=sections)
+    assert "each laid out alone: 1.000" in words
+    assert "10 of the 10 strata (" in words
 
 
-def test_names_the_classes_that_mix():
-    labels = BLOCKS.copy()
+def test_names_no_stratum_by_luck():
+    words = read(np.random.default_rng(0).permutation(BLOCKS), strata=np.arange(600) // 20)
+    assert "none of the 30 strata" in words
+    assert "“" not in words
+
+
+def test_names_the_classes_that_overlap_and_not_a_rare_contact():
+    labels = np.r_[BLOCKS, 6, 6, 7, 7]
     np.random.default_rng(0).shuffle(labels[200:400])
-    assert "are mixed with each other" in single_out(labels)
-    assert {word for word in single_out(labels).replace(",", "").split() if "“" in word} == {
-        "“2”",
-        "“3”",
-    }
+    words = read(labels)
+    assert "“2” and “3” mix the most" in words or "“3” and “2” mix the most" in words
+    assert "“6”" not in words
 
 
 def test_singles_out_nothing_in_sorted_or_random_labels():
-    assert single_out(BLOCKS) == ""
-    assert single_out(np.random.default_rng(0).permutation(BLOCKS)) == ""
+    assert "“" not in read(BLOCKS) + read(np.random.default_rng(0).permutation(BLOCKS))
