@@ -88,6 +88,7 @@ def draw_null(result: PQAResult, ax: Axes, *, measure: str | None = None) -> flo
             _draw_test(test, floor, low, high, ax)
     ax.set(xlim=(low, high), ylim=(0, len(tests) - 0.25 * (len(tests) == 1)), yticks=[])
     ax.xaxis.set_major_locator(MaxNLocator(5))
+    ax.xaxis.get_offset_text().set_fontsize("small")
     title = f"Against {counted(result.n_resamples, 'shuffle')}"
     key = f"{' or '.join(tests)}\ngrey: shuffled, orange: observed"
     return 0.7 + 0.65 * len(tests) + _style.entitle(ax, title, key)

@@ -11,7 +11,7 @@ from fastpqa._support.messages import check_count
 from fastpqa.pl import _style
 from fastpqa.pl._bars import draw_bars, why_unscored
 from fastpqa.pl._sources import Source, check_source, classes_of, table_of
-from fastpqa.pl._text import fit_names, format_q
+from fastpqa.pl._text import format_q
 
 MAX_CLASSES = 24
 
@@ -47,7 +47,7 @@ def draw_classes(source: Source, ax: Axes, *, most: int = MAX_CLASSES) -> float:
         codes = codes[:n_defined]
     gap = most // 2 if codes.size > most else codes.size
     codes = np.delete(codes, slice(gap, gap + max(0, codes.size - most)))
-    names = fit_names(classes[codes], 0.6 * _style.room(ax)[0])
+    names = _style.row_names(classes[codes], ax)
     values, remarks = contiguity[codes], {}
     if n_hidden := len(table) - codes.size:
         names.insert(gap, "⋮")
@@ -63,6 +63,6 @@ def draw_strata(ranked: pd.DataFrame, ax: Axes, *, most: int = MAX_CLASSES) -> f
     details = list(map(format_q, qvalues))
     title = "Contiguity by stratum"
     title += f"\nfirst {len(shown)} of {len(ranked):,}" * (len(shown) < len(ranked))
-    names = fit_names(shown.index, 0.46 * _style.room(ax)[0])
+    names = _style.row_names(shown.index, ax, 0.38)
     remarks = why_unscored(shown)
     return draw_bars(ax, names, values, qvalues, title=title, remarks=remarks, details=details)

@@ -54,7 +54,7 @@ def integration(
 def draw_ranking(table: pd.DataFrame, ax: Axes, *, most: int = MAX_ROWS) -> float:
     shown = table.head(most)
     bar, dot = ("agreement", "contiguity") if _is_by_agreement(table) else ("contiguity", "score")
-    parts = [_fit_column(shown[name], 0.25 * _style.room(ax)[0]) for name in ("labels", "order")]
+    parts = [_fit_column(shown[name], 0.22 * _style.room(ax)[0]) for name in ("labels", "order")]
     title = f"Ranking by {bar}" if len(shown) == len(table) else f"First {most} of {len(table):,}"
     height = draw_bars(
         ax,

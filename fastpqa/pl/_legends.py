@@ -33,7 +33,7 @@ def add_class_legend(
     else:
         codes = order_by_name(classes)
         handles = [Patch(color=color) for color in colors[codes]]
-        names = fit_names(classes[codes], room(ax)[0] - _KEY_EMS * em())
+        names = fit_names(classes[codes], 0.8 * room(ax)[0] - _KEY_EMS * em())
     if n_blank:
         handles.append(Patch(fill=False, edgecolor=GREY))
         names.append(f"no label ({n_blank:,})")
@@ -48,7 +48,7 @@ def add_legend(
         ax,
         handles,
         ["name"] * len(names),  # Some releases of matplotlib drop names that start with "_".
-        ncols=_count_columns(names, 1.15 * room(ax)[0]),
+        ncols=_count_columns(names, 0.9 * room(ax)[0]),
         loc="upper left",
         bbox_to_anchor=(0, 0),
         bbox_transform=ax.transAxes + ScaledTranslation(0, -drop, ax.figure.dpi_scale_trans),

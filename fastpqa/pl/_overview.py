@@ -39,7 +39,7 @@ def summary(result: PQAResult, *, title: object = None, figure: Figure | None = 
         draws, widths = zip(*row, strict=True)
         # A subfigure each, so that one panel's long names take no room from the others.
         cells = band.subfigures(1, len(row), squeeze=False, width_ratios=widths).flat
-        heights.append(max(draw(x.add_subplot()) for draw, x in zip(draws, cells, strict=True)))
+        heights.append(max(draw(_style.filling(x)) for draw, x in zip(draws, cells, strict=True)))
     heights[0] += 1.2 * text_height([lead]) + 0.15
     grid.set_height_ratios(heights)
     figure.set_figheight(sum(heights) + 1.5 * text_height([heading]) + text_height([notes]) + 0.45)

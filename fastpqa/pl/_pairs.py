@@ -14,9 +14,10 @@ from fastpqa._support.messages import check_count
 from fastpqa.pl import _style
 from fastpqa.pl._classes import MAX_CLASSES
 from fastpqa.pl._sources import Source, check_source, classes_of, table_of
-from fastpqa.pl._text import em, fit_names, text_height, text_width, wrap
+from fastpqa.pl._text import em, text_height, text_width, wrap
 
-_STAR, _STARS = "\N{ASTERISK OPERATOR}", (LEVEL, 0.01, 0.001)
+_STAR, _DASH = "\N{ASTERISK OPERATOR}", "\N{EN DASH}"
+_STARS = LEVEL, 0.01, 0.001
 # Grouped classes avoid each other as a matter of course, so that end is the quieter.
 _COLORS = LinearSegmentedColormap.from_list(
     "ratio", ["#4682bd", "#a3c6e3", "#f6f6f4", "#ee8a5e", "#7f0a22"]
@@ -47,38 +48,34 @@ def draw_mixing(source: Source, ax: Axes, *, most: int = MAX_CLASSES) -> float:
     _style.frame(ax)
     (classes, colors), table = classes_of(source), table_of(source, "mixing")
     codes, (ratios, qvalues, counts) = _matrices(table, classes, most)
-    width, k = _style.room(ax)[0], codes.size
-    names = fit_names(classes[codes], 0.6 * width)
+    (width, height), k = _style.room(ax), codes.size
+    names = _style.row_names(classes[codes], ax)
     # Each name stands on the diagonal, where it names both a row and a column.
-    spare = 1.2 * width - np.array([text_width(name) + _DOT * em() for name in names])
-    cell = np.clip(np.min(spare[1:] / np.arange(1, k)), width / (3 * k), _WIDEST * em())
-    row_height = max(
-        text_height(names) + 0.02, 0.66 * cell, 2.2 * em() * (cell >= _FOR_RATIO * em())
-    )
+    spare = width - np.array([text_width(name) + _DOT * em() for name in names])
+    cell = np.clip(np.min(spare[1:] / np.arange(1, k)), width / (4 * k), _WIDEST * em())
+    notes, key = _notes(ratios, qvalues, min(cell, 0.8 * height / k) / em())
+    row_height = max(text_height(names) + 0.02, text_height(notes.flat), 0.66 * cell)
 
-    levels = np.log2(np.maximum(ratios, 2.0 ** -(_MOST_DEPLETED + 1)))
+    levels = np.log2(np.fmax(ratios, 2.0 ** -(_MOST_DEPLETED + 1)))
     # One contact between two rare classes has a huge ratio, which must not set the scale.
     firm = np.append(levels[(counts >= _ENOUGH_CONTACTS) | (qvalues <= LEVEL)], 0)
     low = np.clip(np.floor(firm.min()), -_MOST_DEPLETED, -_LEAST_REACH)
     high = max(np.ceil(firm.max()), _LEAST_REACH)
-    is_shown = np.tri(k, k, -1, bool)
-    is_apart = is_shown & np.isnan(ratios)
-    notes, key = _notes(np.where(is_shown, ratios, np.nan), qvalues, cell / em())
-    scale = {"norm": TwoSlopeNorm(0, low, high), "alpha": 1.0 * (is_shown & ~is_apart)}
+    scale = {"norm": TwoSlopeNorm(0, low, high), "alpha": np.tri(k, k, -1)}
     image = _style.draw_cells(ax, levels, notes, _COLORS, **scale)
-    ax.plot(*np.nonzero(is_apart)[::-1], "_", color=_style.GREY, markersize=4)
     ax.scatter(np.arange(k) - 0.5 + 0.6 * em() / cell, range(k), 30, colors[codes], linewidths=0)
     for place, name in enumerate(names):
         _style.write(ax, name, place - 0.5 + _DOT * em() / cell, place, va="center", linespacing=1)
-    ax.set(xlim=(-0.5, 1.2 * width / cell - 0.5), ylim=(k - 0.3, -0.5), xticks=[], yticks=[])
+    ax.set(xlim=(-0.5, width / cell - 0.5), ylim=(k - 0.3, -0.5), xticks=[], yticks=[])
 
     placing = {"location": "bottom", "shrink": 0.8, "anchor": (0, 1)}
     bar = _style.add_scale(ax, image, extend="both", **placing)
     ticks = np.arange(low, high + 1)
-    ticks = ticks[ticks % -(-ticks.size // int(2.5 * width)) == 0]
+    ticks = ticks[ticks % -(-ticks.size // max(int(2 * width), 2)) == 0]
     bar.set_ticks(ticks, labels=[f"{2**x:g}" if x >= 0 else f"1/{2**-x:g}" for x in ticks])
-    key += ["dash: never neighbours"] * bool(is_apart.any())
-    label = wrap(f"how often neighbours, as a ratio to chance\n{', '.join(key)}".strip(), width)
+    label = wrap(
+        f"how often neighbours, as a ratio to chance\n{', '.join(key)}".strip(), 0.95 * width
+    )
     bar.set_label(label, fontsize="small", loc="left", multialignment="left")
     part = f": {k} of {classes.size:,} classes" if k < classes.size else ""
     return k * row_height + text_height([label]) + _style.entitle(ax, f"Mixing{part}")
@@ -103,8 +100,16 @@ def _notes(ratios: np.ndarray, qvalues: np.ndarray, ems: float) -> tuple[np.ndar
     """As much as fits in a cell of this width, and the key to it."""
     cuts = _STARS if ems >= _FOR_RATIO else _STARS[: int(ems >= _FOR_STAR)]
     notes = np.full(ratios.shape, "", object)
-    for pair in zip(*np.nonzero(np.isfinite(ratios) & bool(cuts)), strict=True):
+    for pair in zip(*np.tril_indices(len(ratios) * bool(cuts), -1), strict=True):
         ratio, stars = ratios[pair], _STAR * sum(qvalues[pair] <= cut for cut in cuts)
-        number = f"{ratio:.{2 if 0 < ratio < 0.995 else 1 if 0 < ratio < 9.95 else 0}f}"
-        notes[pair] = f"{number}\n{stars}".strip() if ems >= _FOR_RATIO else stars
-    return notes, [f"{_STAR * count} q ≤ {cut}" for count, cut in enumerate(cuts, 1)]
+        notes[pair] = f"{_briefly(ratio)}\n{stars}".strip() if ems >= _FOR_RATIO else stars
+        if np.isnan(ratio):  # The table does not list the pair.
+            notes[pair] = _DASH
+    key = [f"{_STAR * count} q ≤ {cut}" for count, cut in enumerate(cuts, 1)]
+    return notes, key + ["dash: never, and not tested"] * bool(np.any(notes == _DASH))
+
+
+def _briefly(ratio: float) -> str:
+    if 0 < ratio < 0.005:
+        return "<.01"
+    return f"{ratio:.{2 if 0 < ratio < 0.995 else 1 if 0 < ratio < 9.95 else 0}f}"

@@ -75,7 +75,7 @@ def draw_scatter(
     legend: bool = True,
 ) -> float:
     _style.frame(ax)
-    width, rng = 1.25 * _style.room(ax)[0], np.random.default_rng(derive_seed(result.seed, "dots"))
+    width, rng = _style.room(ax)[0], np.random.default_rng(derive_seed(result.seed, "dots"))
     # In random order, so that no class lies on top of the others.
     items = rng.permutation(np.flatnonzero(_are_placed(points)))
     if points.shape[1] == 1:
@@ -115,7 +115,7 @@ def draw_scatter(
 def stacked_strata(result: PQAResult, points: np.ndarray) -> Track | None:
     """The strata, if they are like tissue sections that each have coordinates of their own."""
     strata, within = getattr(result, "strata", None), result.contiguity_within
-    # The two differ only by what edges between strata add.
+    # The two contiguities differ only by what edges between strata add.
     if strata is None or not (within is None or np.isclose(within, result.contiguity)):
         return None
     track, is_placed = as_track(encode(strata, "strata")), _are_placed(points)
@@ -153,7 +153,7 @@ def _draw_tiles(
         ax.add_patch(edge)
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         dots = (points - middle) * scale + (x, top - tile_height / 2)
-        area = np.clip(0.6 * 72**2 * tile_width * tile_height / len(dots), 0.2, 12)
+        area = np.clip(0.8 * 72**2 * tile_width * tile_height / len(dots), 0.2, 12)
         ax.scatter(
             dots[:, 0], dots[:, 1], area, colors, linewidths=0, rasterized=True, in_layout=False
         )

@@ -125,7 +125,7 @@ def _name_tips(
 ) -> float:
     """Write the names downward from `top`, if they fit. Returns the inches that they take."""
     tree, places = result.tree, np.flatnonzero(is_labelled)
-    if is_labelled.size * _TIP_SIZE * em() > _style.room(ax)[0]:
+    if is_labelled.size * _TIP_SIZE * em() > 0.8 * _style.room(ax)[0]:
         return 0
     if tree and tree.names is not None and not are_row_numbers(tree.names):
         names, places = tree.names[tree.leaves], np.arange(tree.n_leaves)

@@ -1,6 +1,6 @@
 """What the plots share: their canvas and their look."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeAlias
 
 import matplotlib as mpl
@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colorbar import Colorbar
 from matplotlib.colors import Colormap
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 from matplotlib.image import AxesImage
 
 from fastpqa._assess.result import PQAResult
-from fastpqa.pl._text import literal, text_height, wrap
+from fastpqa.pl._text import fit_names, literal, text_height, wrap
 
 BLUE, ORANGE, GREY, FAINT = "#3f90da", "#e76300", "#94a4a2", "#94a4a244"
 
@@ -47,14 +47,29 @@ def show(draw: Draw, ax: Axes | None, width: float, figure: Figure | None = None
         draw(ax)
         return ax
     figure = canvas(figure, width, UNLIMITED)
-    ax = figure.add_subplot()
+    ax = filling(figure)
     figure.set_figheight(draw(ax))
+    return ax
+
+
+def filling(figure: FigureBase) -> Axes:
+    """Axes that start as large as the layout can make them, so that their `room` is true."""
+    ax = figure.add_subplot()
+    ax.set(position=(0.02, 0.02, 0.96, 0.96), in_layout=True)
     return ax
 
 
 def room(ax: Axes) -> tuple[float, float]:
     """The width and height of the Axes in inches, before a layout fits them to their text."""
     return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
+
+
+def row_names(values: Collection[object], ax: Axes, share: float = 0.48) -> list[str]:
+    """Names for rows, in this share of the width, and wrapped if the rows are high enough."""
+    width, height = room(ax)
+    if height < len(values) * text_height(["\n\n"]):
+        return fit_names(values, 1.4 * share * width, 1)
+    return fit_names(values, share * width)
 
 
 def frame(ax: Axes, *spines: str) -> None:
@@ -68,7 +83,7 @@ def frame(ax: Axes, *spines: str) -> None:
 
 def entitle(ax: Axes, title: str, xlabel: str = "", ylabel: str = "") -> float:
     """Returns the inches of height that the title, the ticks and the label under them take."""
-    xlabel = wrap(xlabel, room(ax)[0])
+    xlabel = wrap(xlabel, 0.8 * room(ax)[0])
     ax.set_title(title, loc="left", fontsize="medium", fontweight="bold", **literal([title]))
     ax.set_xlabel(xlabel, fontsize="small", **literal([xlabel]))
     ax.set_ylabel(ylabel, fontsize="small", **literal([ylabel]))

@@ -12,7 +12,7 @@ from fastpqa.pl._text import format_q, typeset
 
 # Fewer items or contacts than this are too few to single out.
 _ENOUGH = 5
-_LEAST_RANGE = _LEAST_OVERLAP = 0.1
+_LEAST_RANGE, _LEAST_OVERLAP = 0.1, 0.25
 
 
 def reading(result: PQAResult) -> list[str]:
@@ -27,6 +27,7 @@ def _scale_and_test(r: PQAResult) -> list[str]:
     if math.isnan(r.contiguity):
         return []
     best = "no edge joins two classes" if r.layout == "graph" else "each class forms one block"
+    best = "they are fully grouped" if r.restriction else best
     pvalue = typeset(summary.format_pvalue(r.contiguity_pvalue, r))
     sentences = [
         f"Contiguity is 0 if the labels are as mixed as by chance, and 1 if {best}.",

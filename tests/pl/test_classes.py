@@ -74,6 +74,12 @@ def test_the_scale_diverges_from_chance(result):
     assert often.mean() - very.mean() > 0.3
 
 
+def test_classes_that_never_touch_do_not_look_like_chance():
+    color, note = cells(pl.mixing(fastpqa.pqa(np.arange(90) // 30, rng=0)))[frozenset("02")]
+    assert color[2] - color[0] > 0.4
+    assert note == "\N{EN DASH}"
+
+
 def test_heat_map_of_many_classes_keeps_the_mixed_pair():
     labels = np.arange(4000) // 20
     labels[3000:3040] = [150, 151] * 20
