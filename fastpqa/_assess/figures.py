@@ -237,6 +237,12 @@ class Figures:
         return None if names is None else names[self.rows]
 
     @property
+    def strata(self) -> np.ndarray | None:
+        """The stratum of each item in `codes`."""
+        strata = self._sample.strata
+        return strata and strata.values[strata.codes]
+
+    @property
     def coordinates(self) -> np.ndarray | None:
         """Where to draw each item in `codes`, if a graph came with coordinates."""
         points = self._sample.layout.coordinates

@@ -29,27 +29,28 @@ def methods(r: Figures) -> str:
         f"The null was that of {null}.",
         _test(r),
     ]
-    if n_left_out := r.n_missing + r.n_unordered:
-        sentences.insert(1, f"We left out {counted(n_left_out, 'item')} with no label or no place.")
+    for count, lack in (r.n_unordered, "place in the layout"), (r.n_missing, "label"):
+        sentences[1:1] = [f"We left out {counted(count, 'item')} with no {lack}."] * bool(count)
     if r.layout != "graph":
-        rule = "numbered afresh in each draw" if r.null == "renumber" else "keeping their numbers"
+        rule = "numbered afresh in each" if r.null == "renumber" else "keeping their numbers"
         sentences.append(
-            f"The serial correlation was tested under the same null, with the classes {rule}."
+            f"The serial correlation was tested against {_draws(r)}, with the classes {rule}."
         )
     if r.n_replicates:
-        unit = "single items" if r.titles.get("replicates") == "items" else named("replicates")
+        unit = "items" if r.titles.get("replicates") == "items" else named("replicates")
         sentences.append(
-            f"The 95% interval is from a jackknife over {unit}, leaving out each of "
-            f"{counted(r.n_replicates, 'group')} in turn, with Student's t."
+            f"The 95% interval is from a jackknife over the {unit} and Student's t, with "
+            f"{counted(r.n_replicates - 1, 'degree')} of freedom."
         )
     return " ".join(sentences)
 
 
+def _draws(r: Figures) -> str:
+    return f"{counted(r.n_resamples, 'random arrangement')} (seed {r.seed})"
+
+
 def _test(r: Figures) -> str:
-    drawn = f"{counted(r.n_resamples, 'random arrangement')} (seed {r.seed})"
-    zscore = "its exact moments" if r._evaluation.has_exact_zscore else drawn
-    if r._evaluation.took_draws:
-        source = drawn if r._evaluation.has_exact_zscore else "the same draws"
-        return f"Z is from {zscore}, and the one-sided p-value from {source}."
-    ending = "" if r.layout == "graph" else f" Draws for the serial correlation were {drawn}."
-    return f"Z is from {zscore}, and Cantelli's inequality bounds the one-sided p-value.{ending}"
+    if not r._evaluation.has_exact_zscore:
+        return f"Its Z and one-sided p-value are from {_draws(r)}."
+    source = _draws(r) if r._evaluation.took_draws else "the bound of Cantelli's inequality"
+    return f"Its Z is from the exact moments, and its one-sided p-value from {source}."

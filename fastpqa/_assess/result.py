@@ -45,7 +45,8 @@ class PQAResult(Figures):
         if math.isnan(self.noise):
             raise ValueError(summary.why_no_noise(self))
         labels, rho = self._sample.labels, self._evaluation.correlation
-        return curve_of(rho, self.null_sd, self.noise, labels, self._options, self._heights)
+        null_sd = self.n_items**-0.5 if self.has_ties else self.null_sd
+        return curve_of(rho, null_sd, self.noise, labels, self._options, self._heights)
 
     def by_class(self) -> "pd.DataFrame":
         """For each class: its size, runs or joins, contiguity, Z, p-value and q-value."""
@@ -103,7 +104,7 @@ class PQAResult(Figures):
         from fastpqa._statistics import breakdown
 
         if name not in self._tables:
-            self._tables[name] = getattr(breakdown, name)(self._sample, self._options)
+            self._tables[name] = getattr(breakdown, name)(self._evaluation.model, self._options)
         return self._tables[name].copy()
 
     @cached_property

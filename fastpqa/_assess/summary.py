@@ -14,7 +14,7 @@ _GRADES = (0.8, "strongly"), (0.4, "moderately"), (0.1, "weakly"), (-math.inf, "
 
 def as_text(r: Figures) -> str:
     table = [
-        f"{name:<10}" + f"{left:>12}" + "".join(f"{x:>21}" for x in rest)
+        f"{name:<12}" + f"{left:>12}" + "".join(f"{x:>21}" for x in rest)
         for name, left, *rest in rows(r)
     ]
     lead, remarks = (
@@ -36,7 +36,7 @@ def as_html(r: Figures) -> str:
 
 
 def title(r: Figures) -> str:
-    return f"PQA of {counted(r.n_items, 'item')} in {counted(r.n_classes, 'class')}: {subject(r)}"
+    return f"PQA of {counted(r.n_items, 'item')} in {counted(r.n_classes, 'class')} ({subject(r)})"
 
 
 def subject(r: Figures) -> str:
@@ -47,7 +47,8 @@ def subject(r: Figures) -> str:
         "row order": "in row order",
         "order": f"in the order of {source}" if source else "in the order given",
         "sort key": f"sorted by {source or 'a key'}",
-        "tree": f"on a {r.linkage or 'given'} tree" + f" from {source}" * bool(source),
+        "tree": f"on a {(r.linkage or 'given').replace('ward', 'Ward')} tree"
+        + f" from {source}" * bool(source),
         "graph": "on a graph" + f" from {source}" * bool(source),
     }
     return f"{labels} {place[r.layout]}"
@@ -96,9 +97,13 @@ def rows(r: Figures) -> list[list[str]]:
     table = [
         ["", "contiguity", "serial correlation"],
         ["score", _number(r.contiguity, ".3f"), _number(r.score, ".3f")],
-        ["Z", _number(r.contiguity_zscore, ".1f"), _number(r.zscore, ".1f")],
+        ["Z", _number(r.contiguity_zscore, ",.1f"), _number(r.zscore, ",.1f")],
         ["p-value", format_pvalue(r.contiguity_pvalue, r), format_pvalue(r.pvalue, r)],
-        ["noise", _number(r.contiguity_noise, ".1%"), _number(r.noise, ".1%")],
+        [
+            "noise" if r.contiguity_within is None else "noise within",
+            _number(r.contiguity_noise, ".1%"),
+            _number(r.noise, ".1%"),
+        ],
     ]
     return [
         row[: 2 if r.layout == "graph" else 3]
@@ -144,14 +149,14 @@ def notes(r: Figures) -> list[str]:
             "The interval is undefined: without some replicate, nothing is left to measure."
         )
     if r.contiguity_noise > 0.5:
-        found.append("Noise is the share that is mixed. For batches or donors, high noise is good.")
+        found.append("High noise means well mixed classes, which is the aim if they are batches.")
     if math.isnan(r.contiguity_zscore) or (math.isnan(r.zscore) and r.layout != "graph"):
         found.append(
             "A Z is undefined: every shuffle gave the same value. The p-value still holds."
         )
     if r.restriction == "units":
         found.append("Noise is undefined with units, because it is a share of single items.")
-    return found if r.layout == "graph" else found + _notes_on_correlation(r)
+    return found if r.layout == "graph" else found + notes_on_correlation(r)
 
 
 def why_no_noise(r: Figures) -> str:
@@ -165,7 +170,7 @@ def why_no_noise(r: Figures) -> str:
     )
 
 
-def _notes_on_correlation(r: Figures) -> list[str]:
+def notes_on_correlation(r: Figures) -> list[str]:
     found = []
     if math.isnan(r.score):
         found.append("A score is undefined: the shuffles are as grouped as the sorted labels.")

@@ -40,14 +40,22 @@ class Edges(Drawn):
         )
 
     def ends_of(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        ends = gather(values, self._edges.ravel())
+        ends = gather(values, self._edges.ravel(), np.empty(self._edges.size, values.dtype))
         return ends[::2], ends[1::2]
 
-    def spread_by(self, strata: Numbered) -> Spread:
+    def table(self, codes: np.ndarray, n_codes: int) -> np.ndarray:
+        return kernels.tabulate_edges(self._edges, codes, np.zeros((n_codes, n_codes), np.int64))
+
+    def joins(self, codes: np.ndarray) -> float:
+        if codes.itemsize > 1:
+            return super().joins(codes)
+        return float(self.table(codes, 256).trace())
+
+    def spread_by(self, grouping: Grouping) -> Spread:
         """The `spread` of each stratum, where no edge joins two."""
-        totals = np.bincount(strata.codes, self.degrees) / 2
-        squares = np.bincount(strata.codes, np.square(self.degrees, dtype=float))
-        return Spread.of(strata.sizes, totals, totals, squares - 4 * totals**2 / strata.sizes)
+        degrees, sizes = grouping.sort(self.degrees).astype(float), grouping.sizes
+        ends, squares = (np.add.reduceat(x, grouping.ends - sizes) for x in (degrees, degrees**2))
+        return Spread.of(sizes, ends / 2, ends / 2, squares - ends**2 / sizes)
 
     def among(self, places: np.ndarray) -> "Edges":
         renamed = np.full(self.size, -1, np.int32)
@@ -58,7 +66,7 @@ class Edges(Drawn):
         edges, homes = self._inside(strata)
         places = grouping.slots - (grouping.ends - strata.sizes).astype(np.uint32)[strata.codes]
         by_stratum = Grouping.of(homes, count_codes(homes, strata.sizes.size))
-        parts = by_stratum.split(gather(places, edges.ravel()).view(np.uint64))
+        parts = by_stratum.split(gather(places, edges.ravel(), edges.ravel()).view(np.uint64))
         for size, part in zip(strata.sizes.tolist(), parts, strict=True):
             yield Edges(size, part.view(np.uint32).reshape(-1, 2))
 

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+# Of all pairs. A table of distances or correlations may have a few zeros.
+_NEARLY_ALL = 0.95
 MAX_EDGES = 2**30 - 1  # Both directions of every edge are counted in 32 bits.
 # A `Graph`, an adjacency matrix, a NetworkX or igraph graph or, where files are read, a path.
 GraphLike: TypeAlias = Any
@@ -48,10 +50,6 @@ class Graph:
         return np.diff(self.indptr).astype(np.int64)
 
     @cached_property
-    def unit_weights(self) -> np.ndarray:
-        return np.ones_like(self.indices)
-
-    @cached_property
     def adjacency(self) -> sparse.csr_array:
         entries = (np.ones(len(self.indices)), self.indices, self.indptr)
         return sparse.csr_array(entries, shape=(self.n_nodes, self.n_nodes))
@@ -68,7 +66,9 @@ class Graph:
         if linked.all():
             return self
         indices = (np.cumsum(linked, dtype=np.int32) - np.int32(1))[self.indices]
-        return Graph(np.unique(self.indptr), indices, self.nodes[linked], weights=self.weights)
+        return Graph(
+            self.indptr[np.append(True, linked)], indices, self.nodes[linked], weights=self.weights
+        )
 
 
 def to_graph(graph: GraphLike, *, with_weights: bool = True) -> Graph:
@@ -132,10 +132,11 @@ def check_edge_count(n_edges: int) -> None:
 
 def check_incomplete(n_nodes: int, n_edges: int) -> None:
     """Refuse a matrix of similarities or distances, for work that leaves weights out."""
-    if n_nodes > 3 and 2 * n_edges == n_nodes * (n_nodes - 1):
+    if n_nodes > 3 and 2 * n_edges > _NEARLY_ALL * n_nodes * (n_nodes - 1):
         raise ValueError(
-            "Every pair of nodes has a weight, and weights are not used, so no structure is left. "
-            "Keep only the strong links, as in abs(matrix) > 0.5."
+            "Every pair of nodes has a weight, or nearly so, and weights are not used, so no "
+            "structure is left. Keep only the strong links, as in abs(matrix) > 0.5. If these are "
+            "distances, build a tree of them."
         )
 
 

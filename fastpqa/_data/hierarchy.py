@@ -60,8 +60,8 @@ class Hierarchy(Neighbours):
             return found._replace(counts=found.counts / len(drawn))
         table = np.zeros((n_codes, n_codes))
         hierarchy.mean_pairs(self.nodes, codes, table)
-        table = np.triu(table) + np.tril(table, -1).T
-        return Pairs.of_table(table * (table > 1e-14))
+        found = Pairs.either_way(table)
+        return found.take(found.counts > 1e-14)
 
     @cached_property
     def squares(self) -> tuple[float, float]:

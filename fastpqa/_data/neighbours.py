@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from fastpqa._data.columns import Numbered
-from fastpqa._data.pairs import Grouping, Pairs, count_either_way
+from fastpqa._data.pairs import Grouping, Pairs, count_either_way, fits_a_table
+from fastpqa._kernels.arrange import tabulate
 from fastpqa._kernels.contacts import Contacts
 
 # In an order, an item's own class is judged by this many items on each side.
@@ -131,7 +132,13 @@ class Drawn(Neighbours):
     def products(self, values: np.ndarray) -> float:
         return float(np.einsum("i,i", *self.ends_of(values)))
 
+    def table(self, codes: np.ndarray, n_codes: int) -> np.ndarray:
+        """The count of pairs by the codes at their two ends."""
+        return tabulate(*self.ends_of(codes), np.zeros((n_codes, n_codes), np.int64))
+
     def pairs(self, codes: np.ndarray, n_codes: int) -> Pairs:
+        if fits_a_table(n_codes, self.total):
+            return Pairs.either_way(self.table(codes, n_codes))
         return count_either_way(*self.ends_of(codes), n_codes)
 
     @property

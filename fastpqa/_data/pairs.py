@@ -19,6 +19,11 @@ class Pairs(NamedTuple):
         left, right = np.divmod(np.flatnonzero(table), table.shape[1])
         return cls(left, right, table[left, right])
 
+    @classmethod
+    def either_way(cls, table: np.ndarray) -> "Pairs":
+        """From a square table, with the lower code on the left."""
+        return cls.of_table(np.triu(table) + np.tril(table, -1).T)
+
     def take(self, chosen: np.ndarray) -> "Pairs":
         return Pairs(self.left[chosen], self.right[chosen], self.counts[chosen])
 
@@ -54,16 +59,28 @@ def count_pairs(
     return Pairs(*np.divmod(keys.astype(np.int64), shape[1]), counts)
 
 
+def fits_a_table(n_codes: int, n_pairs: int) -> bool:
+    """Whether to count pairs in a square table, rather than by sorting them."""
+    return n_codes**2 <= 2 * n_pairs
+
+
 def count_either_way(
     one: np.ndarray, other: np.ndarray, n_codes: int, weights: np.ndarray | None = None
 ) -> Pairs:
     """`count_pairs` of pairs that have no direction. The lower code is on the left."""
     shape = n_codes, n_codes
-    if weights is None and n_codes**2 < one.size / 8:  # Then it pays to fold the table instead.
-        one, other, weights = count_pairs(one, other, shape)
-        left, right, counts = count_either_way(one, other, n_codes, weights)
-        return Pairs(left, right, counts.astype(np.int64))
     return count_pairs(np.minimum(one, other), np.maximum(one, other), shape, weights)
+
+
+def sort_stably(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order, which is then the same on every processor, and whether each key equals the next."""
+    # NumPy's unstable sorts are vectorised. Two of them take a fraction of one merge sort.
+    order = np.argsort(keys)
+    in_order = keys[order]
+    is_tied = in_order[1:] == in_order[:-1]
+    if is_tied.any():
+        order = np.sort(np.cumsum(np.append(False, ~is_tied)) << 32 | order) & (2**32 - 1)
+    return order, is_tied
 
 
 class Grouping(NamedTuple):
@@ -92,7 +109,7 @@ class Grouping(NamedTuple):
         return scatter(values, self.slots, np.empty_like(values))
 
     def unsort(self, values: np.ndarray) -> np.ndarray:
-        return values if self.slots is None else gather(values, self.slots)
+        return values if self.slots is None else gather(values, self.slots, np.empty_like(values))
 
     def split(self, values: np.ndarray) -> list[np.ndarray]:
         return np.split(self.sort(values), self.ends[:-1])

@@ -84,11 +84,12 @@ class Tree:
 
         Neither is a split, so the order of their children may well be that of a file.
         """
-        n, is_kept = self.n_leaves, find_splits(self.children, self.ends, self.heights)
-        if self.lengths is not None:
-            is_kept[n:-1] = self.lengths[:-1] != 0
-        if not self.heights.any():  # Then the tree has no lengths to speak of.
-            is_kept[:] = True
+        n, is_kept = self.n_leaves, np.ones(self.children.size + 1, bool)
+        if self.heights.any():  # Or else the tree has no lengths to speak of.
+            if self.lengths is not None:
+                is_kept[n:-1] = self.lengths[:-1] != 0
+            elif not np.all(self.heights[:-1] < self.heights[1:]):
+                is_kept = find_splits(self.children, self.ends, self.heights)
         if is_kept.all() and np.diff(self.ends, prepend=0).max() <= 2:
             return self
         renamed = (np.cumsum(is_kept) - 1).astype(np.uint32)

@@ -61,9 +61,8 @@ def add_ones(codes: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def gather(values: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """`values[places]`, for which NumPy would first widen `places`."""
-    out = np.empty(places.size, values.dtype)
+def gather(values: np.ndarray, places: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """`out[:] = values[places]`, for which NumPy would first widen `places`."""
     for i in range(places.size):
         out[i] = values[places[i]]
     return out

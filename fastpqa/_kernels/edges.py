@@ -59,6 +59,13 @@ def keep_edges(pairs: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def tabulate_edges(pairs: np.ndarray, codes: np.ndarray, table: np.ndarray) -> np.ndarray:
+    for i in range(len(pairs)):
+        table[codes[pairs[i, 0]], codes[pairs[i, 1]]] += 1
+    return table
+
+
+@kernel
 def tally_losses(
     pairs: np.ndarray,
     labels: np.ndarray,

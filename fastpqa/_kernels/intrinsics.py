@@ -36,6 +36,21 @@ def rarely(typing_context: Any, condition: Any) -> Any:
     return types.boolean(types.boolean), generate
 
 
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start to load `array[index]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # Read, keep close, data.
+        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [x.type for x in (address, *flags)])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(prefetch, [address, *flags])
+
+    return types.void(array, types.uint64), generate
+
+
 @kernel
 def aligned(array: np.ndarray) -> np.ndarray:
     """`array` from its first cache line on. Vectors that straddle two lines take twice as long."""

@@ -200,7 +200,7 @@ def chain_by_rows(
     out: np.ndarray,
 ) -> None:
     """As `chain_by_selects` for any classes, a stretch of each lane at a time. See `POOL`."""
-    totals, code_of = np.empty((WIDTH, POOL + 1)), np.empty((WIDTH, sizes.size + 1), np.int32)
+    totals, code_of = np.empty((WIDTH, POOL + 1)), np.empty((WIDTH, sizes.size + 2), np.int32)
     codes, stretch = np.empty(CHUNK, rows.dtype), rows.shape[1] - 2 * DEPTH
     for start in range(0, offsets.size, stretch):
         part = offsets[start : start + stretch]
@@ -210,6 +210,11 @@ def chain_by_rows(
             if not start:
                 restart(tally, renumber)
                 tally.totals[POOL] = pool
+            # The other lanes have pushed these codes out of the cache. Fetch them in one sweep.
+            touched = 0  # A prefetch hint would often be dropped.
+            for a in range(0, min(sizes.size, 16 * part.size), 16):
+                touched += tally.code_of[a]
+            out[lane, 0] = touched
             append_classes(tally, rows[lane, : part.size])
             if start + stretch >= offsets.size:
                 out[lane, 0], out[lane, 1] = correlation(tally, sizes), tally.totals[JOINS]

@@ -40,7 +40,7 @@ def new_tally(n_classes: int, like: np.ndarray) -> Tally:
 @helper
 def restart(tally: Tally, renumber: bool) -> None:
     """Begin a new vector. Without `renumber`, each class is its own code."""
-    totals, code_of, _ = tally
+    totals, code_of = tally.totals, tally.code_of
     for a in range(code_of.size):
         code_of[a] = UNSEEN if renumber else a
     totals[SEEN] = 0 if renumber else code_of.size
@@ -101,14 +101,13 @@ def append_classes(tally: Tally, classes: np.ndarray) -> None:
         for i in range(chunk.size):
             buffer[i] = code_of[chunk[i]]
         for first in range(0, chunk.size, WIDTH):
-            spare = max(0, first + WIDTH - chunk.size)
-            unseen = bits(load(buffer, first) == UNSEEN) & np.int64(
-                ~np.uint64(0) >> np.uint64(spare)
-            )
+            spare = np.uint64(max(0, first + WIDTH - chunk.size))
+            unseen = bits(load(buffer, first) == UNSEEN) & np.int64(~np.uint64(0) >> spare)
             while unseen:
                 at = np.uint64(first + lowest_bit(unseen))
-                code = buffer[at] = min(np.uint32(code_of[chunk[at]]), np.uint32(seen))
-                code_of[chunk[at]] = UNSEEN if chunk[at] == pool else np.int32(code)
+                a = chunk[at]
+                code = buffer[at] = min(np.uint32(code_of[a]), np.uint32(seen))
+                code_of[np.uint64(a + (a == pool))] = code  # The pool's goes to a spare entry.
                 seen, unseen = seen + (code == seen), unseen & (unseen - 1)
         totals[SEEN] = seen
         append_codes(totals, buffer[: chunk.size])

@@ -55,16 +55,17 @@ def place_nodes(
     And for each two consecutive leaves, the depth of the lowest node over both.
     """
     n_leaves = counts.size - ends.size
-    places, depths = np.empty(counts.size, np.uint32), np.empty(counts.size, np.uint32)
-    gaps = np.empty(n_leaves + 1, np.uint32)
-    places[-1] = depths[-1] = 0
+    # A node's place and depth lie side by side, since each visit to them misses the cache.
+    nodes, gaps = np.empty((counts.size, 2), np.uint32), np.empty(n_leaves + 1, np.uint32)
+    nodes[-1, 0] = nodes[-1, 1] = 0
     for node in range(ends.size - 1, -1, -1):
-        place, depth = np.int64(places[n_leaves + node]), depths[n_leaves + node]
+        place, depth = np.int64(nodes[n_leaves + node, 0]), nodes[n_leaves + node, 1]
         for i in range(ends[node - 1] if node else 0, ends[node]):
-            places[children[i]], depths[children[i]] = place, depth + 1
-            place += counts[children[i]]
-            gaps[place if i + 1 < ends[node] else 0] = depth
-    return places, gaps[1:-1]
+            child = children[np.uint64(i)]
+            nodes[child, 0], nodes[child, 1] = place, depth + 1
+            place += counts[child]
+            gaps[np.uint64(place * (i + 1 < ends[node]))] = depth
+    return nodes[:, 0], gaps[1:-1]
 
 
 @kernel

@@ -36,7 +36,7 @@ def of_rotation(n_items: int, sizes: np.ndarray, most_selected: int) -> float:
     if sizes.size <= most_selected:
         return n_items * (0.02 + 0.003 * sizes.size)
     n_repeated = np.count_nonzero(sizes > 1)
-    return n_items * (0.3 + min(1.0, n_repeated / 100_000)) + 2 * sizes.size
+    return n_items * (0.3 + min(1.5, n_repeated / 80_000)) + 2 * sizes.size
 
 
 def of_tie_table(n_classes: int, n_groups: int) -> float:

@@ -28,7 +28,8 @@ KnownNulls: TypeAlias = dict[bytes, np.ndarray]
 _MOST_SELECTED = 64
 # Below this length, independent draws cost too little to give up sharing them between columns.
 _LONG = 2000
-_LONGEST_STRETCH = 16_384
+# Items of one lane at a time, or more if it takes that to repay fetching the lane's codes.
+_STRETCH = 16_384
 
 
 def along_chain(model: NullModel, options: Options, known: KnownNulls) -> Draws:
@@ -68,11 +69,12 @@ def along_chain(model: NullModel, options: Options, known: KnownNulls) -> Draws:
     if options.renumber and sizes.min() == 1:
         repeats, pool = sizes > 1, int(np.count_nonzero(sizes > 1))
         pooled = np.where(repeats, np.cumsum(repeats) - 1, pool).astype(codes.dtype)
-        codes, sizes = gather(pooled, codes), sizes[repeats]
+        codes, sizes = gather(pooled, codes, np.empty_like(codes)), sizes[repeats]
 
     def measure_by_rows(buffer: np.ndarray, out: np.ndarray) -> None:
+        stretch = min(codes.size, max(_STRETCH, min(2 * sizes.size, 8 * _STRETCH)))
+        stretch += -stretch % DEPTH
         # The odd width keeps the rows from falling on the same lines of the cache.
-        stretch = min(_LONGEST_STRETCH, -(-codes.size // DEPTH) * DEPTH)
         rows = np.empty((WIDTH, stretch + 2 * DEPTH), codes.dtype)
         chain_by_rows(buffer, offsets, sizes, options.renumber, pool, rows, out)
 

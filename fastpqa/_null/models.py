@@ -43,8 +43,8 @@ def choose_model(sample: Sample, neighbours: Neighbours) -> "Shuffles | AmongUni
 class Weights:
     """Some neighbours as shuffles within strata see them."""
 
-    def __init__(self, neighbours: Neighbours, strata: Numbered | None) -> None:
-        self.neighbours, self.strata = neighbours, strata
+    def __init__(self, neighbours: Neighbours, strata: Numbered | None, grouping: Grouping) -> None:
+        self.neighbours, self.strata, self.grouping = neighbours, strata, grouping
         self.sizes = strata.sizes if strata else np.array([neighbours.size])
 
     @cached_property
@@ -65,14 +65,14 @@ class Weights:
         if self.sizes.size == 1:
             return Spread(*np.reshape(self.neighbours.spread, (3, 1)))
         if self.strata and isinstance(self.neighbours, Edges) and not self.across:
-            return self.neighbours.spread_by(self.strata)
+            return self.neighbours.spread_by(self.grouping)
         return None
 
 
 class Shuffles(NullModel):
     def __init__(self, sample: Sample, neighbours: Neighbours) -> None:
         super().__init__(sample, sample.labels.codes, sample.by_stratum)
-        self.weights = Weights(neighbours, sample.strata)
+        self.weights = Weights(neighbours, sample.strata, self.grouping)
 
     def check(self) -> None:
         if self.sample.members.counts.size == self.weights.sizes.size:

@@ -46,8 +46,13 @@ class Rotation:
 
     def locate(self, contacts: Contacts) -> Contacts:
         """The same contacts, with each item's offset in place of its number."""
-        pairs = gather(self.offsets, contacts.pairs.ravel()).reshape(-1, 2)
-        return contacts._replace(pairs=pairs, members=gather(self.offsets, contacts.members))
+        pairs = np.empty(contacts.pairs.shape, self.offsets.dtype)
+
+        def fill(part: slice) -> None:
+            gather(self.offsets, contacts.pairs[part].ravel(), pairs[part].ravel())
+
+        map_steps(fill, len(pairs), 3, self.options.workers, "Shuffling")
+        return contacts._replace(pairs=pairs, members=self.offsets[contacts.members])
 
     def draw(
         self,

@@ -8,9 +8,10 @@ import pandas as pd
 
 from fastpqa._data.names import as_index
 from fastpqa._data.neighbours import Drawn
-from fastpqa._data.pairs import Pairs, count_either_way
+from fastpqa._data.pairs import Pairs, count_either_way, sort_stably
 from fastpqa._data.sample import Sample
 from fastpqa._kernels.edges import vote
+from fastpqa._null.models import NullModel, choose_model
 from fastpqa._null.options import Options
 from fastpqa._statistics.counts import against_chance
 from fastpqa._statistics.discoveries import qvalues
@@ -20,11 +21,12 @@ from fastpqa._statistics.estimate import ratio
 _MOST_COMPARED = 1000
 
 
-def class_table(sample: Sample, options: Options) -> pd.DataFrame:
+def class_table(model: NullModel, options: Options) -> pd.DataFrame:
+    sample = model.sample
     (codes, sizes, values), drawn = sample.labels, sample.neighbours.drawn
     classes, (one, other) = np.arange(sizes.size), drawn.ends_of(codes)
     joins = np.bincount(one[one == other], minlength=sizes.size)
-    expected, zscore, pvalue = against_chance(sample, Pairs(classes, classes, joins), options)
+    expected, zscore, pvalue = against_chance(model, Pairs(classes, classes, joins), options)
     if drawn.is_line:
         starts, longest = np.flatnonzero(np.append(True, one != other)), np.zeros_like(sizes)
         np.maximum.at(longest, codes[starts], np.diff(starts, append=codes.size))
@@ -42,17 +44,18 @@ class _Mixing(NamedTuple):
     n_tests: int
 
 
-def mixing_table(sample: Sample, options: Options) -> pd.DataFrame:
-    columns, n_tests = _mixing(sample, options)
-    return _as_frame(columns | {"qvalue": qvalues(columns["pvalue"], n_tests)}, sample)
+def mixing_table(model: NullModel, options: Options) -> pd.DataFrame:
+    columns, n_tests = _mixing(model, options)
+    return _as_frame(columns | {"qvalue": qvalues(columns["pvalue"], n_tests)}, model.sample)
 
 
-def mixing_table_by_stratum(sample: Sample, options: Options) -> pd.DataFrame:
+def mixing_table_by_stratum(model: NullModel, options: Options) -> pd.DataFrame:
     """Each stratum alone. The q-values are over the whole table."""
+    sample = model.sample
     assert sample.strata is not None
     found, strata = [], []
     for stratum, (places, part) in enumerate(split_by_stratum(sample)):
-        columns, n_tests = _mixing(part, options)
+        columns, n_tests = _mixing(choose_model(part, part.neighbours), options)
         outer = np.empty(part.labels.sizes.size, np.int64)
         outer[part.labels.codes] = sample.labels.codes[places]
         # A pair is named the same way round in every stratum.
@@ -102,14 +105,15 @@ def item_table(sample: Sample) -> pd.DataFrame:
     return pd.DataFrame(columns, roll.names)
 
 
-def _mixing(sample: Sample, options: Options) -> _Mixing:
+def _mixing(model: NullModel, options: Options) -> _Mixing:
+    sample = model.sample
     (codes, sizes, _), drawn = sample.labels, sample.neighbours.drawn
     pairs = drawn.pairs(codes, sizes.size)
-    degrees = np.bincount(np.r_[pairs.left, pairs.right], np.tile(pairs.counts, 2), sizes.size)
+    degrees = np.add(*(np.bincount(side, pairs.counts, sizes.size) for side in pairs[:2]))
     pairs = pairs.take(pairs.left != pairs.right)
     if not drawn.is_line:
         pairs = _with_untouched(pairs, sample, drawn)
-    expected, zscore, pvalue = against_chance(sample, pairs, options)
+    expected, zscore, pvalue = against_chance(model, pairs, options)
     a, b = degrees[pairs.left], degrees[pairs.right]
     overlap = (pairs.counts - 1) / np.maximum(1, a * b / np.maximum(a + b, 1) - 1)
     columns = {
@@ -123,7 +127,9 @@ def _mixing(sample: Sample, options: Options) -> _Mixing:
         "pvalue": pvalue,
     }
     listed = np.flatnonzero((pairs.counts > 0) | (expected >= 1 - 1e-9))
-    order = listed[np.lexsort((-columns["ratio"][listed], -overlap[listed]))]
+    # Single contacts all have an overlap of 0, and go by their ratio.
+    key = np.where(overlap == 0, 1e-12 * np.arctan(columns["ratio"]), overlap)
+    order = listed[sort_stably(-key[listed])[0]]
     return _Mixing(
         {name: x[order] for name, x in columns.items()}, sizes.size * (sizes.size - 1) // 2
     )

@@ -7,6 +7,7 @@ import numpy as np
 from fastpqa._data.edges import Edges
 from fastpqa._data.hierarchy import Hierarchy, Ties, settled
 from fastpqa._data.labels import check_labels
+from fastpqa._data.neighbours import Chain
 from fastpqa._data.sample import Sample
 from fastpqa._kernels.ranks import ROUNDING
 from fastpqa._kernels.tally import measure
@@ -20,11 +21,12 @@ from fastpqa._statistics import redraws
 from fastpqa._statistics.estimate import UNDEFINED, UNTESTED, Chance, Estimate
 from fastpqa._statistics.intervals import check_replicates
 from fastpqa._support.lazy import cached_property
+from fastpqa._support.threads import count_workers, map_threads
 
 # Ties are tested by their table. That costs a step for each item where groups are small, so past
 # these lengths they are tested as a tree is: if they keep this share of an order's squared weights,
 # or at all.
-_LONG, _NEARLY_STRICT, _VERY_LONG = 1000, 0.9, 100_000
+_LONG, _NEARLY_STRICT, _VERY_LONG = 1000, 1 / 3, 30_000
 
 
 def null_model(sample: Sample, options: Options) -> Shuffles | AmongUnits:
@@ -66,6 +68,8 @@ class Evaluation:
         self.rho_draws: Draws | None = None
         self.rho_chance, self._drawn = UNTESTED, (math.nan,) * 3
         self.took_draws, self.has_exact_zscore = True, False
+        if sample.size > _VERY_LONG and isinstance(self.model, Shuffles):
+            self._prepare(self.model)
         if self.neighbours.is_line:
             self._test_correlation(known)
         if isinstance(self.model, AmongUnits):
@@ -98,9 +102,12 @@ class Evaluation:
     def within(self) -> Estimate | None:
         """The joins of each stratum laid out alone, summed."""
         sample = self.sample
-        if sample.strata is None or sample.units:
+        if sample.strata is None or isinstance(self.model, AmongUnits):
             return None
         sizes, (_, strata, counts) = sample.strata.sizes, sample.members
+        weights = self.model.weights
+        if isinstance(self.neighbours, Edges) and not weights.across:
+            return self.joins
         joins, totals = self.neighbours.within(
             sample.labels.codes, sample.strata, sample.by_stratum
         )
@@ -113,7 +120,7 @@ class Evaluation:
     def joins_draws(self) -> Draws:
         """The column of the joins, and with units that of the pairs of one class after it."""
         model, neighbours, first = self.model, self.neighbours, self.rho_draws
-        if first and (self._by_tables or neighbours.drawn is neighbours):
+        if first and (self._by_tables or isinstance(neighbours, Chain)):
             drawn = first
         elif isinstance(model, AmongUnits):
             drawn = draws.among_units(model, model.links, model.units.sizes, self.options)
@@ -137,6 +144,26 @@ class Evaluation:
         drawn = self.rho_draws or (self.joins_draws if self.took_draws else None)
         return drawn.method if drawn else "bound"
 
+    @cached_property
+    def _observed_joins(self) -> float:
+        return self.neighbours.joins(self.sample.labels.codes)
+
+    def _prepare(self, model: Shuffles) -> None:
+        """Make the passes over a long sample side by side, since each has only one thread."""
+        neighbours, passes = self.neighbours, [(self, "_observed_joins"), (model.weights, "spread")]
+        if isinstance(neighbours, Chain) or count_workers(self.options.workers) == 1:
+            return
+        if isinstance(neighbours, Hierarchy):
+            neighbours.nodes  # noqa: B018  Every pass needs them.
+            passes += [(self, "within"), (model.weights, "links")]
+            passes += [(neighbours, "contacts")] * (not self._by_tables)
+        map_threads(
+            lambda x: getattr(*x),
+            passes[::-1],
+            workers=self.options.workers,
+            description="Measuring",
+        )
+
     def _test_correlation(self, known: KnownNulls) -> None:
         if isinstance(self.neighbours, Ties) and self._by_tables:
             self.rho_draws = draws.of_tables(self.model, self.neighbours, self.options)
@@ -151,10 +178,10 @@ class Evaluation:
 
     def _joins_among_items(self, model: Shuffles) -> tuple[Estimate, Chance]:
         neighbours, expected = self.neighbours, model.expected_joins()
-        if neighbours.is_line and neighbours.drawn is neighbours:
+        if isinstance(neighbours, Chain):
             joins = Estimate(self._drawn[1], model.most_joins(), expected)
             return joins, Chance.of_draws(joins.observed, self.joins_draws.values[:, 0])
-        observed = neighbours.joins(model.codes)
+        observed = self._observed_joins
         joins = Estimate(observed, settled(model.most_joins()), settled(expected))
         chance, variance = None, model.variance_of_joins()
         if variance is not None:

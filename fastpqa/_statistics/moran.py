@@ -48,22 +48,22 @@ class Design:
     def _weights(self) -> Weights:
         strata = self.strata and number_column(self.strata)
         check_filled("strata", self.neighbours.size - strata.codes.size if strata else 0)
-        return Weights(self.neighbours, strata)
-
-    @cached_property
-    def _grouping(self) -> Grouping:
-        strata = self._weights.strata
-        return (
+        grouping = (
             Grouping.of(strata.codes, strata.sizes)
             if strata
             else Grouping.whole(self.neighbours.size)
         )
+        return Weights(self.neighbours, strata, grouping)
 
     def _moran(self, values: np.ndarray, options: Options) -> Moran:
         n, total = values.size, self.neighbours.total
         if n < 3 or not total:
             return Moran(n_items=n, reason="Too few neighbours have values.")
-        grouped, (_, ends), sizes = self._grouping.sort(values), self._grouping, self._weights.sizes
+        grouped, (_, ends), sizes = (
+            self._weights.grouping.sort(values),
+            self._weights.grouping,
+            self._weights.sizes,
+        )
         low, high = (x.reduceat(grouped, ends - sizes) for x in (np.minimum, np.maximum))
         if np.array_equal(low, high):
             where = " within every stratum" if np.ptp(values) else ""
@@ -71,7 +71,7 @@ class Design:
         z = values / abs(values).max()
         z -= z.mean()
         z /= z.std()
-        grouped, observed = self._grouping.sort(z), self.neighbours.products(z)
+        grouped, observed = self._weights.grouping.sort(z), self.neighbours.products(z)
         chance, spread = None, self._weights.spread
         if spread is None:
             expected = self._expected(grouped)
@@ -87,7 +87,7 @@ class Design:
     def _expected(self, grouped: np.ndarray) -> float:
         sizes, (s, t, weights) = self._weights.sizes, self._weights.links
         sums, squares = (
-            np.add.reduceat(x, self._grouping.ends - sizes) for x in (grouped, grouped**2)
+            np.add.reduceat(x, self._weights.grouping.ends - sizes) for x in (grouped, grouped**2)
         )
         products = sums[s] * sums[t] - squares[s] * (s == t)
         return float(np.sum(weights * products / np.maximum(sizes[s] * (sizes[t] - (s == t)), 1)))
@@ -95,7 +95,7 @@ class Design:
     def _draw(self, z: np.ndarray, options: Options) -> Chance:
         with self._lock:
             if options not in self._rotations:
-                rotation = Rotation(self._grouping, options)
+                rotation = Rotation(self._weights.grouping, options)
                 self._rotations = {options: (rotation, rotation.locate(self.neighbours.contacts))}
             rotation, contacts = self._rotations[options]
 

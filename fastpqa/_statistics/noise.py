@@ -40,7 +40,8 @@ class NoiseCurve:
     zscore: np.ndarray  # the mean at each share of noise
     lower: np.ndarray  # with `upper`, the central 95% of single vectors
     upper: np.ndarray
-    interval: tuple[float, float]  # the shares whose band holds the observed Z
+    observed: float  # Z, but with ties that of a single tie-break, as the curve's are
+    interval: tuple[float, float]  # the shares whose band holds it
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -65,8 +66,10 @@ def mean_heights(sizes: np.ndarray, options: Options, null_cost: float) -> np.nd
         return (1 - SHARES) ** 2
     budget = 0.5 * null_cost * options.n_resamples + _SPARE_NANOSECONDS
     # More vectors than this would pin the curve down far more finely than the data pin the noise.
-    most = int(min(200, 8 + 40_000 * variance_of_rho(sizes)))
-    rhos = _simulate(_scale_down(sizes, 0), options, "noise", budget, (8, most))[0].mean(axis=0)
+    most = int(min(200, 2 + 40_000 * variance_of_rho(sizes)))
+    rhos = _simulate(_scale_down(sizes, 0), options, "noise", budget, (min(8, most), most))[0].mean(
+        axis=0
+    )
     return np.minimum.accumulate((rhos - rhos[-1]) / max(rhos[0] - rhos[-1], ROUNDING)).clip(0, 1)
 
 
@@ -83,7 +86,14 @@ def curve_of(
     height = height_of(rho.observed, rho.perfect, rho.expected)
     low, high = (float(read_share(edge, height)) for edge in band)
     mean, lower, upper = ratio(np.array([heights, *band]) * (rho.perfect - rho.expected), null_sd)
-    return NoiseCurve(SHARES.copy(), mean, lower, upper, (min(low, share), max(high, share)))
+    return NoiseCurve(
+        SHARES.copy(),
+        mean,
+        lower,
+        upper,
+        ratio(rho.observed - rho.expected, null_sd),
+        (min(low, share), max(high, share)),
+    )
 
 
 def _band_of_heights(labels: Numbered, options: Options, heights: np.ndarray) -> np.ndarray:

@@ -9,9 +9,23 @@ too, leaning whichever way makes its tail heavier, and the larger p-value stands
 import numpy as np
 from scipy import special
 
+from fastpqa._support.threads import map_steps
 
-def two_sided(counts: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+# Of the mean: a count with less variance than this may be a large one that few items sway.
+_TIGHT = 0.9
+
+
+def two_sided(
+    counts: np.ndarray, mean: np.ndarray, variance: np.ndarray, workers: int | None
+) -> np.ndarray:
     """NaN where the count cannot vary."""
+    parts = map_steps(
+        lambda x: _two_sided(counts[x], mean[x], variance[x]), counts.size, 200, workers, "Testing"
+    )
+    return np.concatenate(parts)
+
+
+def _two_sided(counts: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
     pvalues, can_vary = np.full(counts.size, np.nan), variance > 1e-12 * mean
     x, mean, variance = counts[can_vary], mean[can_vary], variance[can_vary]
     is_high = x > mean
@@ -23,6 +37,7 @@ def two_sided(counts: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> np.
     chance = abs(gap) / np.where(is_narrow, mean, mean + gap)
     a, b = np.where(is_high, least, shape), np.where(is_high, shape, least)
     fitted = special.betainc(a, b, np.where(is_high, chance, 1 - chance))
-    shifted = special.gammainc(abs(x - mean) + variance, variance)
-    pvalues[can_vary] = np.minimum(1, 2 * np.maximum(fitted, np.where(is_narrow, shifted, 0)))
+    is_tight, shifted = variance < _TIGHT * mean, np.zeros(x.size)
+    shifted[is_tight] = special.gammainc((abs(x - mean) + variance)[is_tight], variance[is_tight])
+    pvalues[can_vary] = np.minimum(1, 2 * np.maximum(fitted, shifted))
     return pvalues

@@ -40,8 +40,8 @@ def print_scored(
     is_scored = table["reason"] == ""
     if is_scored.any():
         print_table(table.loc[is_scored, shown], "text")
-    for reason, names in titles[~is_scored].groupby(table["reason"], sort=False):
-        show(printable(f"Not scored: {', '.join(names)}. {reason}"))
+    for _, rows in table[~is_scored].groupby(table.columns[0], sort=False):
+        show(printable(f"Not scored: {', '.join(titles[rows.index])}. {rows['reason'].iloc[0]}"))
     show(printable(f"{footer} {seed}, fastpqa {__version__}"))
 
 

@@ -4,33 +4,14 @@ Links are positive, so a sum of 0 marks a group that has not been seen yet. The 
 what is large, because NumPy asks for huge pages and Numba does not.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.core import cgutils
 
-from fastpqa._kernels.intrinsics import intrinsic
+from fastpqa._kernels.intrinsics import prefetch
 from fastpqa._kernels.jit import helper, kernel
 
 _FIRST = np.uint64(0)
 _NEAR, _FAR = np.uint64(16), np.uint64(48)  # How many links ahead to prefetch.
 _CACHED_NODES = 50_000
-
-
-@intrinsic
-def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start to load `array[index]`."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(array)(context, builder, args[0]).data
-        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # Read, keep close, data.
-        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [x.type for x in (address, *flags)])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(prefetch, [address, *flags])
-
-    return types.void(array, types.uint64), generate
 
 
 @kernel
@@ -66,8 +47,8 @@ def gather(
             asleep[node], n_seen = not thorough, _FIRST
             for edge in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
                 if edge + _FAR < horizon:
-                    _prefetch(labels, indices[edge + _FAR])
-                    _prefetch(tallies, 2 * labels[indices[edge + _NEAR]])
+                    prefetch(labels, indices[edge + _FAR])
+                    prefetch(tallies, 2 * labels[indices[edge + _NEAR]])
                 group = labels[indices[edge]]
                 seen[n_seen] = group
                 n_seen += np.uint64(tallies[group, 0] == 0)
@@ -129,15 +110,15 @@ def contract(
         starts[group + 1] += starts[group]
     for node in range(len(labels)):
         if node + 16 < len(labels):
-            _prefetch(stops, labels[node + 16])
-            _prefetch(targets, stops[labels[node + 8]])
-            _prefetch(between, stops[labels[node + 8]])
-            _prefetch(between, stops[labels[node + 8]] + 8)
+            prefetch(stops, labels[node + 16])
+            prefetch(targets, stops[labels[node + 8]])
+            prefetch(between, stops[labels[node + 8]])
+            prefetch(between, stops[labels[node + 8]] + 8)
         group = labels[node]
         end = np.uint64(stops[group])
         for edge in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             if edge + _FAR < np.uint64(len(indices)):
-                _prefetch(labels, indices[edge + _FAR])
+                prefetch(labels, indices[edge + _FAR])
             targets[end], between[end] = labels[indices[edge]], links[edge]
             end += np.uint64(1)
         stops[group] = end
@@ -146,7 +127,7 @@ def contract(
         sums[group] = 1
         for edge in range(first, np.uint64(stops[group])):
             if edge + _FAR < np.uint64(len(indices)):
-                _prefetch(sums, targets[edge + _FAR])
+                prefetch(sums, targets[edge + _FAR])
             other = targets[edge]
             targets[end] = other
             end += np.uint64(sums[other] == 0)
@@ -202,7 +183,7 @@ def keep_inner_links(
     for node in range(len(labels)):
         for edge in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             if edge + _FAR < np.uint64(len(indices)):
-                _prefetch(labels, indices[edge + _FAR])
+                prefetch(labels, indices[edge + _FAR])
             targets[end], kept[end] = indices[edge], links[edge]
             end += np.uint64((labels[indices[edge]] == labels[node]) & (links[edge] > 0))
         starts[node + 1] = end

@@ -7,12 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from fastpqa._data.edges import Edges
-from fastpqa._data.graph import GraphLike, check_edge_count, to_graph
+from fastpqa._data.graph import GraphLike, check_edge_count, check_incomplete, to_graph
 from fastpqa._data.names import Roll, match_nodes
 from fastpqa._data.sample import Layout
-
-# Of all pairs. A table of distances or correlations may have a few zeros.
-_NEARLY_ALL = 0.95
 
 
 def order_by_graph(graph: GraphLike, roll: Roll, *, is_from_file: bool = False) -> Layout:
@@ -25,12 +22,7 @@ def order_by_graph(graph: GraphLike, roll: Roll, *, is_from_file: bool = False) 
         names = simple.nodes.index if names is None else names
         edges = Edges.of_rows(simple.indptr, simple.indices)
         assert edges is not None
-    if edges.size > 3 and edges.total > _NEARLY_ALL * edges.size * (edges.size - 1) / 2:
-        raise ValueError(
-            "Every pair of items has a weight, or nearly so, and weights are not used, so no "
-            "structure is left. Keep only the strong links, as in abs(matrix) > 0.5. If these are "
-            "distances, build a tree of them."
-        )
+    check_incomplete(edges.size, edges.total)
     nodes = Roll("the graph", edges.size, pd.RangeIndex(edges.size) if names is None else names)
     return Layout("graph", match_nodes(nodes, roll, is_from_file), edges, coordinates=coordinates)
 

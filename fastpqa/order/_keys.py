@@ -9,7 +9,7 @@ from fastpqa._data.hierarchy import Ties
 from fastpqa._data.labels import are_measurements
 from fastpqa._data.names import Roll, match, names_of
 from fastpqa._data.neighbours import Chain
-from fastpqa._data.pairs import Grouping, count_codes
+from fastpqa._data.pairs import Grouping, count_codes, sort_stably
 from fastpqa._data.sample import Layout
 from fastpqa._kernels.arrange import shuffle_groups
 from fastpqa._support.messages import examples
@@ -83,19 +83,10 @@ def _are_whole(numbers: np.ndarray) -> bool:
 
 
 def _sort(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The order, and whether each key in it equals the next.
-
-    It is stable, so that a seed means the same on every processor.
-    """
+    """As `sort_stably`, by counting where the keys are few whole numbers."""
     if keys.dtype.kind in "iub" and int(keys.max()) - int(keys.min()) < 2**16:
         ids, values = encode(keys, "sort_by")
         by_key = Grouping.of(ids, count_codes(ids, values.size + 1))
         in_order = by_key.sort(ids)
         return by_key.sort(np.arange(keys.size)), in_order[1:] == in_order[:-1]
-    # NumPy's unstable sorts are vectorised. Two of them take a fraction of one merge sort.
-    order = np.argsort(keys)
-    in_order = keys[order]
-    is_tied = in_order[1:] == in_order[:-1]
-    if is_tied.any():
-        order = np.sort(np.cumsum(np.append(False, ~is_tied)) << 32 | order) & (2**32 - 1)
-    return order, is_tied
+    return sort_stably(keys)

@@ -96,7 +96,8 @@ def draw_null(result: PQAResult, ax: Axes, *, measure: str | None = None) -> flo
 
 def draw_noise_curve(result: PQAResult, ax: Axes) -> float:
     _style.frame(ax, "left", "bottom")
-    curve, noise, zscore = result.noise_curve(), result.noise, result.zscore
+    curve = result.noise_curve()
+    noise, zscore = result.noise, curve.observed
     band = ax.fill_between(curve.noise, curve.lower, curve.upper, color=BLUE, alpha=0.25, lw=0)
     (mean,) = ax.plot(curve.noise, curve.zscore, color=BLUE)
     (point,) = ax.plot(noise, zscore, "o", color=ORANGE, clip_on=False, zorder=3)

@@ -114,7 +114,7 @@ def draw_scatter(
 
 def stacked_strata(result: PQAResult, points: np.ndarray) -> Track | None:
     """The strata, if they are like tissue sections that each have coordinates of their own."""
-    strata, within = getattr(result, "strata", None), result.contiguity_within
+    strata, within = result.strata, result.contiguity_within
     # The two contiguities differ only by what edges between strata add.
     if strata is None or not (within is None or np.isclose(within, result.contiguity)):
         return None

@@ -66,7 +66,7 @@ def write(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    on_correlation = [] if result.layout == "graph" else summary._notes_on_correlation(result)
+    on_correlation = [] if result.layout == "graph" else summary.notes_on_correlation(result)
     page = environment.get_template("page.html").render(
         result=result,
         title=full_title(result, title),

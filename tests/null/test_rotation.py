@@ -75,7 +75,7 @@ def strata_of_all_sizes(n):
 @pytest.mark.parametrize("null", ["renumber", "paper"])
 @pytest.mark.parametrize("k", [3, 40, 200, 700])
 def test_along_a_chain(windows, monkeypatch, k, null):
-    monkeypatch.setattr(draws, "_LONGEST_STRETCH", 1040)
+    monkeypatch.setattr(draws, "_STRETCH", 1040)
     labels = np.r_[np.arange(k), RNG.integers(k // 2 + 1, size=2500 - k)]
     r = fastpqa.pqa(labels, strata=strata_of_all_sizes(2500), null=null, n_resamples=9, rng=0)
     ((lanes, rows),) = windows

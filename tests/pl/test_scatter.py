@@ -66,9 +66,7 @@ def test_sections_get_a_frame_each(result):
 @pytest.mark.parametrize(
     ("shift", "within", "n_tiles"), [(0, SECTIONS, 6), (1, SECTIONS, 2), (0, None, 2)]
 )
-def test_strata_are_parted_if_they_overlap_unjoined(shift, within, n_tiles, monkeypatch):
-    strata = property(lambda result: SECTIONS[result.rows])
-    monkeypatch.setattr(fastpqa.PQAResult, "strata", strata, raising=False)
+def test_strata_are_parted_if_they_overlap_unjoined(shift, within, n_tiles):
     points = POINTS + shift * (np.arange(120) // 40)[:, np.newaxis]
     graph = fastpqa.neighbors(points, within=within)
     ax = pl.scatter(fastpqa.pqa(LABELS, graph=graph, strata=SECTIONS, n_resamples=9, rng=0))
