@@ -83,6 +83,35 @@ def plain_numba(codes, n_resamples, workers):
     return plain_loop(codes)(n_resamples, workers)
 
 
+@numba.njit
+def _plant(in_order, n_moved, out):
+    codes, places = np.empty_like(in_order), np.arange(in_order.size, dtype=np.uint32)
+    for repeat in range(out.size):
+        codes[:] = in_order
+        for i in range(n_moved):  # Choose a place, and shuffle it in among those chosen so far.
+            j = np.random.randint(i, places.size)  # noqa: NPY002
+            places[i], places[j] = places[j], places[i]
+            a, b = places[i], places[np.random.randint(i + 1)]  # noqa: NPY002
+            codes[a], codes[b] = codes[b], codes[a]
+        out[repeat] = _statistic(codes, None)
+
+
+@numba.njit(parallel=True)
+def _plant_all(in_order, n_moved, count, workers):
+    out = np.empty(count)
+    for t in numba.prange(workers):
+        _plant(in_order, n_moved, out[t * count // workers : (t + 1) * count // workers])
+    return out
+
+
+def planted_vectors(in_order, noise, n_repeats, workers):
+    """The statistic of sorted codes with this share shuffled. Noise 1 is a plain shuffle."""
+    if noise == 1:
+        return plain_numba(in_order, n_repeats, workers)
+    numba.set_num_threads(workers)
+    return _plant_all(in_order, round(noise * in_order.size), n_repeats, workers)
+
+
 def numpy_loop(codes, n_resamples, workers=1):
     rng, values = np.random.default_rng(0), codes.astype(float)
     out = np.empty(n_resamples)

@@ -1,13 +1,13 @@
 """The timing study: python -m bench.study [--quick] [--out FOLDER]
 
 Sweeps the length, the number of classes, the number of shuffles and the threads, for each sampler
-and each baseline. Writes timings.csv and scaling.png.
+and each baseline, and then the designs that users bring. Writes timings.csv and scaling.png.
 """
 
 import platform
-import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +20,8 @@ import psutil
 from matplotlib.figure import Figure
 
 import fastpqa
-from bench import baselines
+from bench import baselines, designs
+from bench.timing import best_time
 from fastpqa._null.options import MAX_TABLE_CLASSES
 from fastpqa._support.threads import count_workers
 
@@ -36,18 +37,27 @@ class Case(NamedTuple):
     n_classes: int = 30
     n_resamples: int = 1000
     threads: int = 1
+    design: str = ""
 
 
 def cases(quick: bool) -> Iterator[Case]:
     yield from (Case("n_items", n_items=10**e) for e in (*range(2, 8 if quick else 9), 9))
     yield from (Case("n_classes", n_classes=k) for k in (2, 10, 100, 1000, 10**4, 10**5))
     yield from (Case("n_resamples", n_resamples=10**e) for e in range(2, 5 if quick else 6))
-    yield from (Case("threads", threads=t) for t in range(1, count_workers(None) + 1))
+    for threads in range(1, count_workers(None) + 1):
+        yield Case("threads", threads=threads)
+        for name in designs.TARGETS:
+            yield Case("design", n_items=10**5 if quick else 10**6, threads=threads, design=name)
 
 
 def runners(case: Case) -> Iterator[tuple[str, Callable[[int], Any]]]:
     """Each method that can take this case, as a function of the number of shuffles."""
-    _, n, k, _, threads = case
+    _, n, k, _, threads, name = case
+    if name:
+        design = designs.make(name, n, is_strong=False)
+        yield "auto", partial(design.ours, workers=threads)
+        yield "plain_numba", partial(design.plain_numba(), workers=threads)
+        return
     sizes = np.full(k, n // k) + (np.arange(k) < n % k)
     if case.sweep == "n_items":
         yield (
@@ -71,15 +81,6 @@ def runners(case: Case) -> Iterator[tuple[str, Callable[[int], Any]]]:
             yield name, lambda count, name=name: getattr(baselines, name)(codes, count, threads)
 
 
-def best_time(run: Callable[[int], Any], count: int, budget: float) -> float:
-    times: list[float] = []
-    while not times or (sum(times) < budget and len(times) < 20):
-        start = time.perf_counter()
-        run(count)
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def measure(case: Case, run: Callable[[int], Any], budget: float) -> dict[str, Any]:
     """Time all the shuffles if they fit the budget. Else time fewer, and extend the line."""
     few = case.threads
@@ -88,11 +89,11 @@ def measure(case: Case, run: Callable[[int], Any], budget: float) -> dict[str, A
     run(few)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    count, seconds = few, best_time(run, few, budget / 10)
+    count, seconds = few, best_time(lambda: run(few), budget / 10, warm_up=False)
     first = seconds
     while count < case.n_resamples and (count == few or seconds < max(budget / 3, 2 * first)):
         count = min(case.n_resamples, 4 * count)
-        seconds = best_time(run, count, budget / 3)
+        seconds = best_time(partial(run, count), budget / 3, warm_up=False)
     seconds += (seconds - first) / (count - few) * (case.n_resamples - count)
     return {"seconds": seconds, "resamples_timed": count, "peak_bytes": peak}
 
@@ -117,8 +118,10 @@ def plot(table: pd.DataFrame) -> Figure:
             strict=False,
         )
     )
-    panels = [(x, "seconds") for x in table["sweep"].unique()] + [("n_items", "peak_bytes")]
-    *axes, legend = figure.subplots(2, 3).flat
+    panels = [(x, "seconds") for x in table["sweep"].unique() if x != "design"] + [
+        ("n_items", "peak_bytes")
+    ]
+    *axes, bars = figure.subplots(2, 3).flat
     for ax, (sweep, value) in zip(axes, panels, strict=True):
         for method, rows in table[table["sweep"] == sweep].groupby("method", sort=False):
             ax.plot(
@@ -135,8 +138,14 @@ def plot(table: pd.DataFrame) -> Figure:
             yscale="log",
         )
     axes[3].xaxis.get_major_locator().set_params(integer=True)
-    legend.legend(*axes[0].get_legend_handles_labels(), loc="center", frameon=False)
-    legend.set_axis_off()
+    figure.legend(
+        *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False
+    )
+    most = table[(table["sweep"] == "design") & (table["threads"] == table["threads"].max())]
+    seconds = most.pivot(index="design", columns="method", values="seconds")
+    ratios = (seconds["plain_numba"] / seconds["auto"]).sort_values()
+    bars.barh(ratios.index, ratios, color="#0072B2", log=True)
+    bars.set(xlabel="times faster than plain_numba, all threads", xlim=(1, None))
     figure.suptitle("Unless swept: a million items, 30 equal classes, 1,000 shuffles, one thread")
     return figure
 

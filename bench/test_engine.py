@@ -10,25 +10,15 @@ THREADS = pytest.mark.parametrize("threads", [1, 2])
 WHO = pytest.mark.parametrize("who", ["fastpqa", "plain numba"])
 
 
-def run(race, who, labels, threads, n_resamples=1000, strata=None, method="auto"):
+def run(race, who, labels, threads, n_resamples=1000, method="auto"):
     rounds = int(np.clip(2e9 // (labels.size * n_resamples), 1, 30))
     if who == "fastpqa":
-        settings = {"n_resamples": n_resamples, "strata": strata, "method": method}
+        settings = {"n_resamples": n_resamples, "method": method}
         result = race(fastpqa.pqa, labels, workers=threads, rounds=max(3, rounds), **settings)
         assert abs(result.zscore) < 6
         return
-    data, peer = baselines.as_codes(labels), baselines.plain_numba
-    if strata is not None:
-        data, peer = baselines.group_by_stratum(data, strata), baselines.plain_numba_within_strata
-    draws = race(peer, data, n_resamples, threads, rounds=rounds, warm_up=lambda: peer(data, 1, 1))
-    assert draws.std() > 0
-
-
-@WHO
-@THREADS
-@pytest.mark.parametrize(("n", "spread"), [(10**6, 1), (10**6, 1000), (10**7, 1)])
-def test_thirty_classes(race, who, n, spread, threads):
-    run(race, who, baselines.make_labels(n, 30, spread), threads)
+    peer = baselines.plain_loop(baselines.as_codes(labels))
+    assert race(peer, n_resamples, threads, rounds=rounds, warm_up=lambda: peer(1, 1)).std() > 0
 
 
 @WHO
@@ -52,16 +42,6 @@ def test_shuffle_sampler(race, who, n, k, threads):
     )
 
 
-@WHO
-@THREADS
-@pytest.mark.parametrize(
-    ("n", "k", "n_strata"), [(10**4, 10, 10), (10**6, 30, 10), (10**6, 30, 1000)]
-)
-def test_strata(race, who, n, k, n_strata, threads):
-    strata = np.random.default_rng(1).integers(n_strata, size=n)
-    run(race, who, baselines.make_labels(n, k), threads, strata=strata)
-
-
 @pytest.mark.parametrize("who", ["fastpqa", "plain_numba", "numpy_loop", "scipy_permutation_test"])
 @pytest.mark.parametrize(("n", "k"), [(250, 5), (10**4, 10)])
 def test_short_vectors(race, who, n, k):
@@ -69,10 +49,8 @@ def test_short_vectors(race, who, n, k):
     if who == "fastpqa":
         assert race(fastpqa.pqa, labels, workers=1, rounds=100).n_items == n
     else:
-        assert (
-            race(getattr(baselines, who), baselines.as_codes(labels), 1000, 1, rounds=10)
-            is not None
-        )
+        draws = race(getattr(baselines, who), baselines.as_codes(labels), 1000, 1, rounds=10)
+        assert np.std(getattr(draws, "null_distribution", draws)) > 0
 
 
 @pytest.mark.parametrize("who", [1, 2], ids=["one thread", "two threads"])

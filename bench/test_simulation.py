@@ -3,7 +3,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import fastpqa
-from bench.baselines import as_codes, make_labels, plain_numba
+from bench.baselines import as_codes, make_labels, plain_numba, planted_vectors
+from bench.designs import SPREAD
+from bench.timing import best_time, report
 
 THREADS = pytest.mark.parametrize("threads", [1, 2])
 WHO = pytest.mark.parametrize("who", ["fastpqa", "plain numba"])
@@ -21,19 +23,32 @@ def test_the_papers_grid(race, who, threads):
     assert len(rows) == len(cells)
 
 
-@WHO
 @THREADS
-def test_ten_thousand_null_vectors(race, who, threads):
-    codes = as_codes(make_labels(1000, 10))
-    if who == "fastpqa":
-        rows = race(fastpqa.simulate, 1000, 10, 1, n_repeats=10_000, workers=threads)
-    else:
-        rows = race(
-            lambda: [plain_numba(codes, 1000, threads) for _ in range(10_000)],
-            rounds=1,
-            warm_up=lambda: plain_numba(codes, 1, 1),
+@pytest.mark.parametrize(
+    ("n", "noise", "floor"),
+    [
+        (10**6, 1, 150),
+        (1000, 1, 5),
+        *((10**6, x, 15) for x in (0.25, 0.5, 0.75)),
+        (10**7, 0.5, 100),
+    ],
+)
+def test_against_a_loop_that_shares_its_null(n, noise, floor, threads):
+    codes, n_repeats = np.sort(as_codes(make_labels(n, 30, SPREAD))), 5000
+    timed = min(n_repeats, 10**8 // n)
+
+    def ours():
+        table = fastpqa.simulate(
+            sizes=np.bincount(codes), noise=noise, n_repeats=n_repeats, workers=threads
         )
-    assert len(rows) == 10_000
+        return str(fastpqa.power(table))
+
+    null = best_time(lambda: plain_numba(codes, timed, threads)) * 1000 / timed
+    vectors = best_time(lambda: planted_vectors(codes, noise, timed, threads)) * n_repeats / timed
+    assert (
+        report(f"{n:,} items, noise {noise}, {threads} threads", best_time(ours), null + vectors)
+        >= floor
+    )
 
 
 @pytest.mark.parametrize("who", [1, 2], ids=["one worker", "two workers"])
@@ -43,7 +58,7 @@ def test_dask_on_a_minutes_work(race, who):
         LocalCluster(n_workers=who, threads_per_worker=1, **local) as cluster,
         Client(cluster) as client,
     ):
-        grid = [20_000, 50_000], [10, 300]
+        grid = [20_000, 50_000], [100, 300]
         rows = race(
             fastpqa.simulate,
             *grid,

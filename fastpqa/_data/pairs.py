@@ -73,7 +73,7 @@ def count_either_way(
 
 
 def sort_stably(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The order, which is then the same on every processor, and whether each key equals the next."""
+    """The order, which is the same on every processor, and whether each key equals the next."""
     # NumPy's unstable sorts are vectorised. Two of them take a fraction of one merge sort.
     order = np.argsort(keys)
     in_order = keys[order]

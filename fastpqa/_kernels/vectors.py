@@ -184,7 +184,8 @@ def _define(operation: Callable[..., Any]) -> None:
         if operation in _COMPARISONS:
             compare = builder.fcmp_ordered if is_float else builder.icmp_unsigned
             return compare(_COMPARISONS[operation], left, right)
-        return getattr(builder, _ARITHMETIC[operation][is_float])(left, right)
+        flags = ["contract"] * is_float  # A product and a sum may fuse.
+        return getattr(builder, _ARITHMETIC[operation][is_float])(left, right, flags=flags)
 
 
 for _operation in (*_ARITHMETIC, *_COMPARISONS):

@@ -23,10 +23,10 @@ from fastpqa._statistics.intervals import check_replicates
 from fastpqa._support.lazy import cached_property
 from fastpqa._support.threads import count_workers, map_threads
 
-# Ties are tested by their table. That costs a step for each item where groups are small, so past
-# these lengths they are tested as a tree is: if they keep this share of an order's squared weights,
-# or at all.
-_LONG, _NEARLY_STRICT, _VERY_LONG = 1000, 1 / 3, 30_000
+# Ties are tested by their table. That costs a step for each item where groups are small, so they
+# are then tested as a tree is: in a very long input, and in a long one that is nearly in strict
+# order, by the share of an order's squared weights that it keeps.
+_LONG, _VERY_LONG, _NEARLY_STRICT = 1000, 30_000, 0.9
 
 
 def null_model(sample: Sample, options: Options) -> Shuffles | AmongUnits:
@@ -56,7 +56,7 @@ def _by_tables(sample: Sample) -> bool:
     n_cells = ties.group_sizes.size * (sample.units or sample.labels).sizes.size
     if ties.size <= _LONG or n_cells <= ties.size / 2:
         return True
-    return ties.size <= _VERY_LONG and ties.squares[0] < _NEARLY_STRICT * ties.total
+    return sample.items.roll.size <= _VERY_LONG and ties.squares[0] < _NEARLY_STRICT * ties.total
 
 
 class Evaluation:

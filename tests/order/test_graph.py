@@ -141,3 +141,25 @@ def test_a_real_embryo(shared_data):
     assert (r.n_edges, r.contiguity, r.contiguity_zscore) == pytest.approx(
         (67_117, 0.582557, 505.965)
     )
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_join_counts_and_morans_moments_match_esda():
+    import esda
+    import libpysal
+
+    weights, is_left = (
+        libpysal.weights.W.from_sparse(sparse.csr_matrix(GRAPH, dtype=float)),
+        LABELS < 2,
+    )
+    theirs, r = (
+        esda.Join_Counts(is_left, weights, permutations=0),
+        fastpqa.pqa(is_left, graph=GRAPH),
+    )
+    assert r.by_class()["joins"].to_dict() == {True: theirs.bb, False: theirs.ww}
+    assert r.mixing()["observed"].item() == theirs.bw
+    moran = esda.Moran(LABELS**3, weights, transformation="b", permutations=0)
+    row = fastpqa.autocorrelation(LABELS**3, graph=GRAPH).iloc[0]
+    assert row[["autocorrelation", "expected", "zscore"]].tolist() == pytest.approx(
+        [moran.I, moran.EI, moran.z_rand]
+    )

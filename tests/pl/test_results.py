@@ -105,7 +105,7 @@ def test_the_names_of_columns_stay_text():
     labels, strata = pd.Series(noisy(40, 2), name="$x^$"), pd.Series(HOSTILE * 5, name="$y^$")
     result = fastpqa.pqa(labels, strata=strata, n_resamples=9, rng=0)
     shown = svg_texts(lambda figure: pl.summary(result, title="$x^$", figure=figure))
-    assert "PQA of 40 items in 2 classes: '$x^$' in row order" in shown
+    assert "PQA of 40 items in 2 classes ('$x^$' in row order)" in shown
     assert set(HOSTILE) <= set(shown)
     assert "within '$y^$'" in " ".join(shown)
 
@@ -116,7 +116,7 @@ def test_long_names_leave_room_for_the_plots(letter):
     figures = []
     shown = svg_texts(lambda x: figures.append(pl.summary(result, title="$x^$", figure=x)))
     assert len({text.get_text() for text in figures[0].axes[0].get_legend().get_texts()}) == 30
-    assert "$x^$: PQA of 300 items in 30 classes: labels in row order" in shown
+    assert "$x^$: PQA of 300 items in 30 classes (labels in row order)" in shown
     assert min(ax.bbox.width / figures[0].bbox.width for ax in figures[0].axes) > 0.15
 
 

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastpqa._kernels.intrinsics import lowest_bit
 from fastpqa._kernels.jit import helper, inline, kernel
 from fastpqa._kernels.random import HALF, STEP, scramble
+from fastpqa._kernels.vectors import bits
 from fastpqa.order._ward.balls import MAX_DEPTH, Balls
-from fastpqa.order._ward.lanes import LANES, at_most, first_lane, load, sqrt
+from fastpqa.order._ward.lanes import LANES, load, sqrt
 from fastpqa.order._ward.sums import squared_distance
 
 MAX_LEAF_SIZE = 128
@@ -134,7 +136,7 @@ def _walk(
             pair = child, child + 1, child, child + 1
             left, right = _reach(index, child, limits), _reach(index, child + 1, limits)
             near = _near_lanes(columns, index.centre, pair, (left, right, left, right), lanes)
-            farther = int(group[first_lane(lanes)] < balls.stop[child])
+            farther = int(group[lowest_bit(lanes)] < balls.stop[child])
             for turn in range(2):
                 side = farther ^ turn
                 stack[depth, 0], stack[depth, 1] = child + side, near[side]
@@ -174,7 +176,7 @@ def _scan(
         for j in range(4):
             slot, hits = live[i + j], near[j]
             while hits:
-                lane = first_lane(hits)
+                lane = lowest_bit(hits)
                 hits &= hits - 1
                 query = group[lane]
                 if query != slot and _offer(clusters, query, slot):
@@ -235,10 +237,10 @@ def _near_lanes(columns: np.ndarray, rows: np.ndarray, four: Any, bounds: Any, l
             to_c = _add_square(to_c, column - rows[c, k])
             to_d = _add_square(to_d, column - rows[d, k])
         near = (
-            lanes & at_most(to_a, bounds[0]),
-            lanes & at_most(to_b, bounds[1]),
-            lanes & at_most(to_c, bounds[2]),
-            lanes & at_most(to_d, bounds[3]),
+            lanes & bits(to_a <= bounds[0]),
+            lanes & bits(to_b <= bounds[1]),
+            lanes & bits(to_c <= bounds[2]),
+            lanes & bits(to_d <= bounds[3]),
         )
         if stop == len(columns) or not near[0] | near[1] | near[2] | near[3]:
             return near
