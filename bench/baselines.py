@@ -84,15 +84,31 @@ def plain_numba(codes, n_resamples, workers):
 
 
 @numba.njit
+def _choose(places, n_chosen):
+    """Put a random choice of places first. `randint` would be several times slower."""
+    n = places.size
+    if 3 * n_chosen < n:  # Past a third, one pass in order is faster than random swaps.
+        for i in range(n_chosen):
+            j = i + int(np.random.random() * (n - i))  # noqa: NPY002
+            places[i], places[j] = places[j], places[i]
+    else:
+        taken = 0
+        for i in range(n):
+            places[taken] = i
+            taken += np.random.random() * (n - i) < n_chosen - taken  # noqa: NPY002
+
+
+@numba.njit
 def _plant(in_order, n_moved, out):
     codes, places = np.empty_like(in_order), np.arange(in_order.size, dtype=np.uint32)
     for repeat in range(out.size):
-        codes[:] = in_order
-        for i in range(n_moved):  # Choose a place, and shuffle it in among those chosen so far.
-            j = np.random.randint(i, places.size)  # noqa: NPY002
-            places[i], places[j] = places[j], places[i]
-            a, b = places[i], places[np.random.randint(i + 1)]  # noqa: NPY002
-            codes[a], codes[b] = codes[b], codes[a]
+        for i in range(codes.size):
+            codes[i] = in_order[i]
+        _choose(places, n_moved)
+        moved = codes[places[:n_moved]]
+        np.random.shuffle(moved)  # noqa: NPY002
+        for i in range(n_moved):
+            codes[places[i]] = moved[i]
         out[repeat] = _statistic(codes, None)
 
 

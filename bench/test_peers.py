@@ -62,9 +62,7 @@ def test_z_agrees_with_squidpy(squidpy, n_sections):
     result = fastpqa.tl.pqa(adata, "type", graph="spatial_connectivities", strata=key)
     pairs = result.mixing().query("abs(zscore) > 2")
     ratios = pairs["zscore"] / theirs[pairs["class_a"], pairs["class_b"]]
-    print(
-        f"\nZ over squidpy's: median {ratios.median():.3f}, {ratios.min():.2f} to {ratios.max():.2f}"
-    )
+    print(f"\nZ over squidpy's: {ratios.median():.3f}, {ratios.min():.2f} to {ratios.max():.2f}")
     assert ratios.median() == pytest.approx(1, abs=0.01)
     assert ratios.between(0.85, 1.15).all()
 

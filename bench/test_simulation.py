@@ -34,7 +34,7 @@ def test_the_papers_grid(race, who, threads):
     ],
 )
 def test_against_a_loop_that_shares_its_null(n, noise, floor, threads):
-    codes, n_repeats = np.sort(as_codes(make_labels(n, 30, SPREAD))), 5000
+    codes, n_repeats = np.sort(as_codes(make_labels(n, 30, SPREAD))), 5000 if n > 1000 else 50_000
     timed = min(n_repeats, 10**8 // n)
 
     def ours():

@@ -2,7 +2,7 @@
 
 A table is held as its two-way running sums, so its margins are its last row and column. The
 inside is filled by bisection along both axes: each entry is one hypergeometric variate given the
-entries around it, and all those of one level are independent and can be drawn together.
+entries around it, and all those whose two steps have one product can be drawn together.
 """
 
 import numpy as np
@@ -16,12 +16,12 @@ def fill_table(
     stream: np.ndarray, queue: np.ndarray, sums: np.ndarray, n_rows: int, n_columns: int
 ) -> None:
     """Draw the inside of `sums`, a flat (n_rows + 1, n_columns + 1) array with its rim set."""
-    stride = n_columns + 1
-    row_step = _half_span(n_rows)
-    while row_step:
-        step = _half_span(n_columns)
-        while step:
-            waiting = ZERO
+    stride, widest = n_columns + 1, _half_span(n_columns)
+    wave = _half_span(n_rows) * widest
+    while wave:
+        waiting, row_step = ZERO, min(wave, _half_span(n_rows))
+        while row_step and wave // row_step <= widest:
+            step = wave // row_step
             for a in range(row_step, n_rows, 2 * row_step):
                 top, row = sums[(a - row_step) * stride :], sums[a * stride :]
                 bottom = sums[min(a + row_step, n_rows) * stride :]
@@ -36,9 +36,9 @@ def fill_table(
                     )
                     row[middle] = top[middle] + upper
                     waiting = enqueue(stream, queue, waiting, urn, sums, a * stride + b)
-            settle(stream, queue, waiting, sums)
-            step //= 2
-        row_step //= 2
+            row_step //= 2
+        settle(stream, queue, waiting, sums)
+        wave //= 2
 
 
 @helper

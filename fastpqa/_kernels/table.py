@@ -23,6 +23,8 @@ from fastpqa._kernels.tally import (
     restart,
 )
 
+_AT_ONCE = 8
+
 
 class Desk(NamedTuple):
     """Scratch space."""
@@ -91,19 +93,26 @@ def append_pile(
     written, waiting = notes[: notes.size // 2], notes[notes.size // 2 :]
     end = n_last = _walk_to_hub(stream, pile, length, written, ZERO)
     length, n_waiting = length - n_last, 0
+    unseen, n_listed = desk.rows[0], 0
+    for a in range(pile.size):
+        unseen[n_listed] = a
+        n_listed += code_of[classes[a]] < 0
     while end < written.size:
-        n_unseen = ZERO
-        for a in range(pile.size):
-            n_unseen += pile[a] * (code_of[classes[a]] < 0)
+        n_unseen, n_kept = ZERO, 0
+        for a in unseen[:n_listed]:
+            unseen[n_kept], is_unseen = a, code_of[classes[a]] < 0
+            n_unseen, n_kept = n_unseen + pile[a] * is_unseen, n_kept + is_unseen
+        n_listed = n_kept
         if not n_unseen + n_waiting:
             break
         # A stretch is the next with a new class if the first unseen item in it is picked.
         rank = below(stream, n_unseen + n_waiting)
         if rank < n_unseen:
-            start, picked = end, ZERO - 1
-            while rank >= 0:
-                picked += 1
-                rank -= pile[picked] * (code_of[classes[picked]] < 0)
+            start, place = end, 0
+            for a in unseen[:n_listed]:
+                rank -= pile[a]
+                place += rank >= 0
+            picked = unseen[place]
             pile[picked] -= 1
             middle = _walk_to_hub(stream, pile, length - 1, written, start)
             if middle + 1 >= written.size:
@@ -252,8 +261,14 @@ def _add_row(
 def _take_item(stream: np.ndarray, pile: np.ndarray, length: int) -> int:
     """Remove one random item from a pile of `length`, and return its place in the pile."""
     rank, a = below(stream, length), 0
-    while rank >= pile[a]:
+    # Passing several classes at a time leaves fewer branches to mispredict.
+    while rank >= 0 and a + _AT_ONCE <= pile.size:
+        first = a
+        for i in range(_AT_ONCE):
+            rank -= pile[np.uint64(first + i)]
+            a += rank >= 0
+    while rank >= 0:
         rank -= pile[a]
-        a += 1
+        a += rank >= 0
     pile[a] -= 1
     return a

@@ -21,6 +21,8 @@ CHUNK = 1024
 # With up to this many codes, they fit in 32 bits.
 _FEW_CODES = 2048
 UNSEEN = -1
+# New classes are many if there is one among this many items.
+_MANY = 8
 
 # POOL is -1, or a last class that stands for all those of one item, and gets a new code each time.
 SEEN, FIRST, LAST, JOINS, SQUARED_STEPS, POOL = range(6)
@@ -95,22 +97,36 @@ def append_classes(tally: Tally, classes: np.ndarray) -> None:
     """Number and attach a piece."""
     totals, code_of, buffer = tally
     seen, pool = int(totals[SEEN]), int(totals[POOL])
-    for start in range(0, classes.size, CHUNK):
-        chunk = classes[start : start + CHUNK]
-        # Look all up without a branch, and then go back for the few that have no code yet.
-        for i in range(chunk.size):
-            buffer[i] = code_of[chunk[i]]
-        for first in range(0, chunk.size, WIDTH):
-            spare = np.uint64(max(0, first + WIDTH - chunk.size))
-            unseen = bits(load(buffer, first) == UNSEEN) & np.int64(~np.uint64(0) >> spare)
-            while unseen:
-                at = np.uint64(first + lowest_bit(unseen))
-                a = chunk[at]
-                code = buffer[at] = min(np.uint32(code_of[a]), np.uint32(seen))
-                code_of[np.uint64(a + (a == pool))] = code  # The pool's goes to a spare entry.
-                seen, unseen = seen + (code == seen), unseen & (unseen - 1)
-        totals[SEEN] = seen
+    many_new, start = not seen, 0
+    while start < classes.size:
+        chunk, before = classes[start : start + (CHUNK // 4 if many_new else CHUNK)], seen
+        if many_new:
+            for i in range(chunk.size):
+                seen = _number(chunk, np.uint64(i), code_of, pool, seen, buffer)
+        else:  # Look all up without a branch, and then go back for the few that have no code yet.
+            for i in range(chunk.size):
+                buffer[i] = code_of[chunk[i]]
+            for first in range(0, chunk.size, WIDTH):
+                spare = np.uint64(max(0, first + WIDTH - chunk.size))
+                unseen = bits(load(buffer, first) == UNSEEN) & np.int64(~np.uint64(0) >> spare)
+                while unseen:
+                    at, unseen = np.uint64(first + lowest_bit(unseen)), unseen & (unseen - 1)
+                    seen = _number(chunk, at, code_of, pool, seen, buffer)
+        totals[SEEN], many_new = seen, seen - before > chunk.size // _MANY
+        start += chunk.size
         append_codes(totals, buffer[: chunk.size])
+
+
+@inline
+def _number(
+    classes: np.ndarray, at: np.uint64, code_of: np.ndarray, pool: int, seen: int, out: np.ndarray
+) -> int:
+    """Write one item's code, which is `seen` if it has none yet. Returns the codes now in use."""
+    a = classes[at]
+    code = code_of[a]
+    # The pool's code goes to a spare entry after it.
+    out[at] = code_of[np.uint64(a + (a == pool))] = min(np.uint32(code), np.uint32(seen))
+    return seen + (code < 0)
 
 
 def _spread(tally: Tally, sizes: np.ndarray) -> tuple[int, int, int, float]:

@@ -156,7 +156,7 @@ class Evaluation:
         if isinstance(neighbours, Hierarchy):
             neighbours.nodes  # noqa: B018  Every pass needs them.
             passes += [(self, "within"), (model.weights, "links")]
-            passes += [(neighbours, "contacts")] * (not self._by_tables)
+            passes += [(neighbours, "contacts")] * bool(self.sample.strata and not self._by_tables)
         map_threads(
             lambda x: getattr(*x),
             passes[::-1],

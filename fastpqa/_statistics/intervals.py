@@ -16,7 +16,7 @@ from fastpqa._null.models import Shuffles
 from fastpqa._statistics.estimate import Estimate
 
 LEVEL = 0.95
-# A hierarchy is pruned anew for each replicate while that takes no more than this many items.
+# A hierarchy that is not long is pruned anew for each replicate, up to this many items in all.
 _MOST_PRUNED, _ITEMS_A_CALL = 20_000_000, 5000
 # Within strata each replicate costs a table of strata by strata, so many are pooled into groups.
 _MOST_CELLS, _FEWEST_GROUPS, _MOST_GROUPS, _MOST_GROUPS_OF_LONG, _LONG = 2e6, 20, 1000, 60, 100_000
@@ -68,7 +68,10 @@ def jackknife(sample: Sample, contiguity: float) -> Jackknife:
     owners, n_owners = _owners(sample)
     neighbours, is_present = sample.neighbours, count_codes(owners, n_owners) > 0
     n_strata = sample.by_stratum.ends.size
-    is_cheap = np.count_nonzero(is_present) * (sample.size + _ITEMS_A_CALL) <= _MOST_PRUNED
+    is_cheap = (
+        sample.size <= 2 * _LONG
+        and np.count_nonzero(is_present) * (sample.size + _ITEMS_A_CALL) <= _MOST_PRUNED
+    )
     values = np.full(n_owners, contiguity)
     if (
         isinstance(neighbours, Hierarchy) and is_cheap

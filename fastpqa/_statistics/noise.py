@@ -66,7 +66,7 @@ def mean_heights(sizes: np.ndarray, options: Options, null_cost: float) -> np.nd
         return (1 - SHARES) ** 2
     budget = 0.5 * null_cost * options.n_resamples + _SPARE_NANOSECONDS
     # More vectors than this would pin the curve down far more finely than the data pin the noise.
-    most = int(min(200, 2 + 40_000 * variance_of_rho(sizes)))
+    most = int(min(200, 2 + min(40_000 * variance_of_rho(sizes), 80_000 / sizes.sum())))
     rhos = _simulate(_scale_down(sizes, 0), options, "noise", budget, (min(8, most), most))[0].mean(
         axis=0
     )
