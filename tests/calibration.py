@@ -109,7 +109,8 @@ def rejections(layout, null, effect, n_runs):
 
 def donors(rng, n_donors, n_items):
     """Labels, two equally good embeddings, and donors that differ in how clear they are."""
-    owners, labels, strata = (rng.integers(count, size=n_items) for count in (n_donors, 3, 2))
+    owners, labels, coins = (rng.integers(count, size=n_items) for count in (n_donors, 3, 2))
+    strata = (labels + coins) // 2  # They differ in their classes.
     clarity, place = rng.uniform(1, 3, (2, n_donors, 1)), 0.2 * rng.normal(size=(2, n_donors, 2))
     points = rng.normal(size=(2, n_items, 2)) + place[:, owners]
     return labels, points + (clarity[:, owners] * (labels[:, None] - 1)), owners, strata

@@ -10,7 +10,7 @@ from fastpqa._null.expectation import expected_free_joins
 from fastpqa._null.models import AmongUnits, NullModel, Shuffles
 from fastpqa._null.options import Options
 from fastpqa._statistics.estimate import pvalue_of, ratio
-from fastpqa._statistics.tails import two_sided
+from fastpqa._statistics.tails import by_one_hub, two_sided
 from fastpqa._support.seeding import derive_seed
 from fastpqa._support.threads import map_steps
 
@@ -47,7 +47,12 @@ def against_chance(model: NullModel, pairs: Pairs, options: Options) -> tuple[np
         for_tail = variance * _UNCERTAIN
     assert for_tail is not None
     zscore = ratio(pairs.counts - mean, np.sqrt(variance), 1e-9)
-    return mean, zscore, two_sided(pairs.counts, mean, for_tail, options.workers)
+    pvalue = two_sided(pairs.counts, mean, for_tail, options.workers)
+    if not drawn.is_line:
+        a, b = (sample.labels.sizes[side] / sample.size for side in pairs[:2])
+        least = by_one_hub(pairs.counts - mean, np.minimum(a, b), np.maximum(a, b), drawn.degrees)
+        pvalue = np.maximum(pvalue, least)
+    return mean, zscore, pvalue
 
 
 def _squared_errors(

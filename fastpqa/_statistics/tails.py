@@ -13,6 +13,8 @@ from fastpqa._support.threads import map_steps
 
 # Of the mean: a count with less variance than this may be a large one that few items sway.
 _TIGHT = 0.9
+# A hub has this many times the mean degree.
+_HUB = 8
 
 
 def two_sided(
@@ -23,6 +25,22 @@ def two_sided(
         lambda x: _two_sided(counts[x], mean[x], variance[x]), counts.size, 200, workers, "Testing"
     )
     return np.concatenate(parts)
+
+
+def by_one_hub(
+    excess: np.ndarray, own: np.ndarray, other: np.ndarray, degrees: np.ndarray
+) -> np.ndarray:
+    """A least p-value: the chance that a class holds a hub which alone makes up the `excess`.
+
+    The moments hardly show so rare an event. `own` and `other` are the two classes' shares.
+    """
+    top, least = int(degrees.max()), np.zeros(excess.size)
+    if top > _HUB * degrees.mean():
+        at, n_hubs = (excess >= 1) & (excess <= top), np.count_nonzero(degrees > top / 2)
+        gain = other[at] * np.maximum(1 - 2 * own[at], 0)  # for each edge, over a hub's mean
+        reaches = special.betainc(excess[at], top - excess[at] + 1, gain)
+        least[at] = (1 - (1 - own[at]) ** n_hubs) * reaches
+    return np.minimum(1, 2 * least)
 
 
 def _two_sided(counts: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:

@@ -121,3 +121,15 @@ def test_noise_within_sections_that_share_a_frame(share):
     assert abs(r.contiguity) < 0.05
     assert r.contiguity_noise == pytest.approx(share, abs=0.03)
     assert f"{r.contiguity_within:.3f}" in str(r)
+
+
+def test_a_rare_class_that_holds_a_hub_by_chance_is_no_finding():
+    rng = np.random.default_rng(0)
+    graph = calibration.with_hubs(rng.random((1860, 2)), rng)
+    hub = graph.sum(axis=0).argmax()
+    labels = rng.permutation(naive.sorted_vector([900, 900, *[3] * 20]))
+    other = np.flatnonzero(labels == 5)[0]
+    labels[[hub, other]] = labels[[other, hub]]
+    top = fastpqa.pqa(labels, graph=graph).mixing().nlargest(1, "zscore").iloc[0]
+    assert top["zscore"] > 8
+    assert 0.001 < top["pvalue"] < 0.05  # One of its 3 items is one of 5 hubs in 0.8% of shuffles.
