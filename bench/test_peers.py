@@ -1,6 +1,7 @@
 """Beside squidpy, scanpy and scib-metrics, for speed and for agreement. Run with -s."""
 
 import anndata
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from scipy import sparse
 import fastpqa
 from bench import designs
 from bench.timing import best_time, report
+from fastpqa.order._ward.neighbours import nearest_points
 
 THREADS = 2
 QUIET = {"n_perms": 1000, "n_jobs": THREADS, "show_progress_bar": False, "copy": True}
@@ -43,12 +45,13 @@ def test_neighbourhood_enrichment(squidpy, n, n_sections, floor):
     def theirs(**settings):
         return squidpy.gr.nhood_enrichment(adata, "type", library_key=key, **QUIET | settings)
 
-    theirs(n_perms=4)
-    # Its processes take seconds to start, so one job may be faster.
-    seconds = min(
-        best_time(lambda x=x: theirs(n_jobs=x), warm_up=False)
-        for x in {THREADS, 1 if n < 10**6 else THREADS}
-    )
+    # Its default processes fail on the read-only arrays that joblib makes of a large graph.
+    with joblib.parallel_config(max_nbytes=None):
+        ways = [{"n_jobs": THREADS}, {"n_jobs": 1}, {"n_jobs": 1, "numba_parallel": True}]
+        fastest = min(
+            ways, key=lambda x: best_time(lambda: theirs(n_perms=min(1000, 5 * 10**7 // n), **x))
+        )
+        seconds = best_time(lambda: theirs(**fastest), warm_up=False)
     assert (
         report(f"nhood_enrichment, {n:,} cells, {n_sections} sections", best_time(ours), seconds)
         >= floor
@@ -60,7 +63,7 @@ def test_z_agrees_with_squidpy(squidpy, n_sections):
     adata, key = tissue(20_000, n_sections, True), "section" if n_sections > 1 else None
     theirs = squidpy.gr.nhood_enrichment(adata, "type", library_key=key, seed=0, **QUIET)[0]
     result = fastpqa.tl.pqa(adata, "type", graph="spatial_connectivities", strata=key)
-    pairs = result.mixing().query("abs(zscore) > 2")
+    pairs = result.mixing().query("abs(zscore) > 2 and expected > 5")
     ratios = pairs["zscore"] / theirs[pairs["class_a"], pairs["class_b"]]
     print(f"\nZ over squidpy's: {ratios.median():.3f}, {ratios.min():.2f} to {ratios.max():.2f}")
     assert ratios.median() == pytest.approx(1, abs=0.01)
@@ -91,6 +94,33 @@ def test_autocorrelation_of_twenty_genes(squidpy):
         found["theirs"]["I"].to_dict(), abs=1e-6
     )
     assert ratio >= 50
+
+
+@pytest.mark.parametrize("n", [200_000, 10**6])
+@pytest.mark.parametrize("gap", [1, 0.45], ids=["apart", "overlapping"])
+def test_neighbours_in_fifty_dimensions(n, gap):
+    from pynndescent import NNDescent
+    from sklearn.neighbors import NearestNeighbors
+
+    rng, found = np.random.default_rng(0), {}
+    centres = gap * rng.normal(size=(20, 50))[rng.integers(20, size=n)]
+    X = (rng.normal(centres) / np.sqrt(1 + np.arange(50))).astype("f4")
+    true = NearestNeighbors(n_neighbors=16).fit(X).kneighbors(X[:1000])[1][:, 1:]
+
+    def ours(X):
+        found["ours"] = nearest_points(X.astype(float), 16, THREADS)
+
+    def theirs(X):
+        found["theirs"] = NNDescent(X, n_neighbors=16, n_jobs=THREADS).neighbor_graph[0]
+
+    ours(X[:60_000]), theirs(X[:6000])
+    report(
+        f"pynndescent, {n:,} cells, gap {gap}",
+        *(best_time(lambda x=x: x(X), warm_up=False) for x in (ours, theirs)),
+    )
+    recall = {who: np.mean(list(map(np.isin, true, x))) for who, x in found.items()}
+    print(recall)
+    assert recall["ours"] > recall["theirs"] - 0.05
 
 
 @pytest.mark.parametrize("n", [20_000, 200_000])

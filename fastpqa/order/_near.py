@@ -9,9 +9,9 @@ from fastpqa._data.graph import check_edge_count
 from fastpqa._data.items import encode_beside
 from fastpqa._data.names import Roll, names_of
 from fastpqa._data.pairs import Grouping, count_codes
-from fastpqa._support.extras import require
 from fastpqa._support.messages import check_count
-from fastpqa._support.threads import count_workers, map_threads
+from fastpqa._support.threads import map_threads
+from fastpqa.order._ward.neighbours import nearest_points
 from fastpqa.order._ward.rows import sort_rows
 from fastpqa.order._ward.table import as_table, check_finite
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 _MOST_NEIGHBOURS = 10_000
-# Past this, a k-d tree visits nearly every point, and matrix products are faster.
+# Past this, a k-d tree visits nearly every point.
 _FEW_DIMENSIONS, _FEW_ITEMS = 12, 5000
 # Of the coordinates' range: enough to part equal distances, and too little to reorder others.
 _JITTER = 2.0**-40
@@ -33,6 +33,7 @@ def neighbors(
 
     Equal distances are settled by the coordinates alone, and identical rows at random, so the
     order of the rows never shows. If `X` is a pandas data frame, `pqa` matches its items by name.
+    For over 50,000 items in over 12 dimensions, the search is approximate.
 
     Parameters
     ----------
@@ -85,13 +86,7 @@ def neighbors(
 def _search(points: np.ndarray, k: int, workers: int | None) -> np.ndarray:
     """For each point, its k nearest others, and maybe itself."""
     if points.shape[1] > _FEW_DIMENSIONS and len(points) > _FEW_ITEMS:
-        search = require("sklearn.neighbors", extra="neighbors").NearestNeighbors
-        with require("threadpoolctl", extra="neighbors").threadpool_limits(count_workers(workers)):
-            return (
-                search(n_neighbors=k, algorithm="brute")
-                .fit(points)
-                .kneighbors(return_distance=False)
-            )
+        return nearest_points(points, k + 1, workers)
     from scipy.spatial import KDTree
 
     tree = KDTree(points, balanced_tree=False)

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 import fastpqa
 from fastpqa._data import graph as graphs
 from fastpqa._data.edges import Edges
+from fastpqa.order._ward import neighbours
 
 RNG = np.random.default_rng(0)
 POINTS = RNG.random((900, 2))
@@ -117,6 +118,24 @@ def test_neighbours_are_the_nearest_within_each_group(n, d):
     graph = fastpqa.neighbors(points, 4, within=groups)
     assert np.array_equal(graph[:n, :n].toarray(), nearest | nearest.T)
     assert graph.sum(axis=0)[n:].tolist() == [2, 2, 2, 0, 0]
+
+
+def test_the_approximate_search_finds_most_neighbours_whatever_the_row_order(monkeypatch):
+    points = RNG.normal(size=(6000, 20)) / np.arange(1, 21)
+    exact, order = fastpqa.neighbors(points), RNG.permutation(6000)
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", 1000)
+    monkeypatch.setattr(neighbours, "_FEWEST_CANDIDATES", 1)
+    graph = fastpqa.neighbors(points, workers=1)
+    assert 0.97 < (graph * exact).sum() / exact.sum() < 1
+    assert (graph[order][:, order] != fastpqa.neighbors(points[order], workers=2)).nnz == 0
+
+
+def test_copies_in_many_dimensions_join_each_other_at_random():
+    kinds = RNG.integers(3, size=6000)
+    graph = fastpqa.neighbors(RNG.normal(size=(3, 20))[kinds])
+    assert np.equal(*kinds[np.array(graph.nonzero())]).all()
+    assert abs(fastpqa.pqa(np.arange(6000) // 500, graph=graph).contiguity_zscore) < 3
+    assert graph.sum(axis=0).max() < 200  # The copies in a leaf choose alike, but not all 2,000.
 
 
 def test_equal_distances_do_not_leak_the_row_order():

@@ -12,15 +12,13 @@ import numpy as np
 from fastpqa._kernels.intrinsics import lowest_bit
 from fastpqa._kernels.jit import helper, inline, kernel
 from fastpqa._kernels.random import HALF, STEP, scramble
-from fastpqa._kernels.vectors import bits
 from fastpqa.order._ward.balls import MAX_DEPTH, Balls
-from fastpqa.order._ward.lanes import LANES, load, sqrt
+from fastpqa.order._ward.lanes import LANES, load, near_lanes, new_rows, sqrt
 from fastpqa.order._ward.sums import squared_distance
 
 MAX_LEAF_SIZE = 128
 FORGOTTEN = -1.0
 _GLANCE = 12  # Slots of its own leaf that a query sees first.
-_FIRST_DIMENSIONS = 10  # Summed before the first chance to stop early.
 
 # Float32 moves a distance r by e = 2^-23 |query|, and (r + e)^2 < 1.001 r^2 + (32 e)^2. So it
 # rules out nothing within BLUR |query|, nor within FLOOR, where its squares underflow.
@@ -73,10 +71,7 @@ def _hash(a: int, b: int) -> np.uint64:
 @kernel
 def search(clusters: Clusters, balls: Balls, index: Index, queries: np.ndarray) -> None:
     """Find the nearest cluster to each of `queries`, which are best in ascending order."""
-    n_dimensions = index.rough.shape[1]
-    spare = np.empty((n_dimensions + 4) * LANES, index.rough.dtype)
-    aligned = spare[(-np.int64(spare.ctypes.data) % 64) // spare.itemsize :]
-    block = aligned[: (n_dimensions + 3) * LANES].reshape(-1, LANES)
+    block = new_rows(index.rough.shape[1] + 3, index.rough)
     live = np.empty(MAX_LEAF_SIZE + 4, np.int64)
     stack = np.empty((MAX_DEPTH, 2), np.int64)
     is_rounded = index.rough.itemsize == 4
@@ -135,7 +130,7 @@ def _walk(
         if child:
             pair = child, child + 1, child, child + 1
             left, right = _reach(index, child, limits), _reach(index, child + 1, limits)
-            near = _near_lanes(columns, index.centre, pair, (left, right, left, right), lanes)
+            near = near_lanes(columns, index.centre, pair, (left, right, left, right), lanes)
             farther = int(group[lowest_bit(lanes)] < balls.stop[child])
             for turn in range(2):
                 side = farther ^ turn
@@ -170,7 +165,7 @@ def _scan(
             _limit(limits, size[c]),
             _limit(limits, size[d]),
         )
-        near = _near_lanes(columns, rough, (a, b, c, d), bounds, lanes)
+        near = near_lanes(columns, rough, (a, b, c, d), bounds, lanes)
         if not near[0] | near[1] | near[2] | near[3]:
             continue
         for j in range(4):
@@ -214,39 +209,3 @@ def _reach(index: Index, node: int, limits: np.ndarray) -> Any:
     """The squared distance from its centre beyond which nothing in a ball can win."""
     reach = sqrt(_limit(limits, index.smallest[node])) + index.radius[node]
     return reach * reach * _slack(index.rough)
-
-
-@inline
-def _near_lanes(columns: np.ndarray, rows: np.ndarray, four: Any, bounds: Any, lanes: int) -> Any:
-    """For each of four rows, those of `lanes` whose squared distance is within its bound.
-
-    Four sums keep the processor busy. They stop early once no lane is left, which the first
-    few principal components often decide.
-    """
-    a, b, c, d = four
-    to_a = to_b = to_c = to_d = load(columns, 0) * 0
-    start = 0
-    while True:
-        stop = 2 * start + _FIRST_DIMENSIONS
-        if stop + _FIRST_DIMENSIONS > len(columns):
-            stop = len(columns)
-        for k in range(np.uint64(start), np.uint64(stop)):
-            column = load(columns, k)
-            to_a = _add_square(to_a, column - rows[a, k])
-            to_b = _add_square(to_b, column - rows[b, k])
-            to_c = _add_square(to_c, column - rows[c, k])
-            to_d = _add_square(to_d, column - rows[d, k])
-        near = (
-            lanes & bits(to_a <= bounds[0]),
-            lanes & bits(to_b <= bounds[1]),
-            lanes & bits(to_c <= bounds[2]),
-            lanes & bits(to_d <= bounds[3]),
-        )
-        if stop == len(columns) or not near[0] | near[1] | near[2] | near[3]:
-            return near
-        start = stop
-
-
-@inline
-def _add_square(total: Any, difference: Any) -> Any:
-    return total + difference * difference
