@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fastpqa._kernels.contingency import draw_pile
-from fastpqa._kernels.jit import helper, kernel
+from fastpqa._kernels.contingency import cell, fill_tables, set_rims
+from fastpqa._kernels.jit import ZERO, helper, kernel
 from fastpqa._kernels.piles import deal, new_dealer
 from fastpqa._kernels.random import below, open_stream
-from fastpqa._kernels.table import append_pile, new_desk
+from fastpqa._kernels.table import Desk, add_table, append_pile, draw_tables, new_desk
 from fastpqa._kernels.tally import (
     Tally,
     append_classes,
@@ -82,37 +82,38 @@ def plant_by_piles(
     """
     k, draw, notes = sizes.size, 0, np.empty(n_notes, np.int64)
     dealer, tally, classes = new_dealer(urn, k, grain), new_tally(k, urn), np.empty(k, np.uint32)
-    desk, piles = new_desk(dealer.shuffler.stream, k), np.empty((4, k), np.int64)
+    desk, piles = new_desk(dealer.shuffler.stream, k), np.empty((2, k), np.int64)
+    moves = np.empty((k + 2) ** 2, np.int32)
     while draw < len(out):
         open_stream(desk.stream, seed, first_draw + draw)
         restart(tally, renumber)
-        first, start, had_room = 0, 0, True
+        first, start, had_room, n_waiting = 0, 0, True, ZERO
         for end in ends:
-            width, length = 0, 0
+            width, length = ZERO, 0
             while length < end - start:
-                piles[0, width], classes[width] = sizes[first + width], first + width
-                width, length = width + 1, length + piles[0, width]
-            stay, leave, afloat, pile = (
-                piles[0, :width],
-                piles[1, :width],
-                piles[2, :width],
-                piles[3, :width],
-            )
-            draw_pile(desk.stream, desk.queue, desk.sums, stay, int(share * length + 0.5), leave)
+                classes[width] = first + width
+                width, length = width + 1, length + sizes[first + width]
+            whole, leave, pile = sizes[first : first + width], piles[0, :width], piles[1, :width]
+            _draw_moves(desk, whole, int(share * length + 0.5), leave, moves)
             for a in range(width):
-                afloat[a] = leave[a]
-            for a in range(width):
-                draw_pile(desk.stream, desk.queue, desk.sums, afloat, leave[a], pile)
+                for b in range(width):
+                    pile[b] = cell(moves, (width, width, ZERO + 1), a, b, ZERO)
                 # The block's own class goes first, as its largest.
-                own = pile[a] + stay[a]
+                own = pile[a] + whole[a] - leave[a]
                 pile[a] = pile[0]
                 pile[0] = own
                 classes[a], classes[0] = first, first + a
-                if 0.2 * stay[a] + leave[a] > cell_cost * width * width:
-                    had_room &= append_pile(desk, tally, classes, pile, notes)
+                if 0.2 * whole[a] + 0.8 * leave[a] > cell_cost * width * width:
+                    had_room &= append_pile(desk, n_waiting, tally, classes, pile, notes)
+                    n_waiting += had_room
                 else:
                     deal(dealer, tally, classes, pile)
                 classes[0], classes[a] = first, first + a
+                if n_waiting == desk.totals.shape[1] or first + a == k - 1:
+                    draw_tables(desk, n_waiting)
+                    for lane in range(n_waiting):
+                        add_table(desk, lane, tally)
+                    n_waiting = ZERO
             first, start = first + width, end
         if had_room:
             report(tally, sizes, out[draw, 0])
@@ -120,6 +121,23 @@ def plant_by_piles(
             draw += 1
         else:
             notes = np.empty(2 * notes.size, np.int64)
+
+
+@helper
+def _draw_moves(
+    desk: Desk, sizes: np.ndarray, n_moved: int, leave: np.ndarray, moves: np.ndarray
+) -> None:
+    """Draw how many of each class `leave`, and then the table of their blocks by classes."""
+    width, one, split = sizes.size, ZERO + 1, desk.rows[:, 0]
+    split[0], split[1] = n_moved, -n_moved
+    for size in sizes:
+        split[1] += size
+    set_rims(moves, (one + 1, width, one), ZERO, split, sizes)
+    fill_tables(desk.stream, desk.queue, moves, (one + 1, width, one))
+    for a in range(width):
+        leave[a] = cell(moves, (one + 1, width, one), ZERO, a, ZERO)
+    set_rims(moves, (width, width, one), ZERO, leave, leave)
+    fill_tables(desk.stream, desk.queue, moves, (width, width, one))
 
 
 @helper

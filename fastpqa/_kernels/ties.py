@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastpqa._kernels.contingency import fill_table
+from fastpqa._kernels.contingency import cell, fill_tables, set_rims, tables_at_once
 from fastpqa._kernels.hypergeometric import new_queue
 from fastpqa._kernels.intrinsics import aligned
 from fastpqa._kernels.jit import ZERO, helper, kernel
@@ -149,23 +149,19 @@ def draw_free_tables(
 ) -> None:
     """Fill `out` (draws, 3) from random tables, which have a cell for each group and class."""
     n_groups, k = groups.sizes.size, sizes.size
-    stream, queue, sums = (
-        np.empty(2, np.uint64),
-        new_queue(),
-        np.zeros((n_groups + 1, k + 1), np.int64),
-    )
-    for a in range(k):
-        sums[n_groups, a + 1] = sums[n_groups, a] + sizes[a]
-    for g in range(n_groups):
-        sums[g + 1, k] = sums[g, k] + groups.sizes[g]
-    for draw in range(len(out)):
-        open_stream(stream, seed, first_draw + draw)
-        fill_table(stream, queue, sums.ravel(), n_groups, k)
-        for g in range(n_groups):
-            above, under, cells = sums[g], sums[g + 1], counts[g * k :]
-            for a in range(k):
-                cells[a] = under[a + 1] - under[a] - above[a + 1] + above[a]
-        summarise(groups, classes, counts, ends, out[draw])
+    lanes, stream, queue = tables_at_once(n_groups, k), np.empty(2, np.uint64), new_queue()
+    shape, sums = (n_groups, k, lanes), np.empty((n_groups + 1) * (k + 1) * lanes, np.int32)
+    for lane in range(lanes):
+        set_rims(sums, shape, lane, groups.sizes, sizes)
+    for start in range(first_draw - first_draw % lanes, first_draw + len(out), lanes):
+        open_stream(stream, seed, start)
+        fill_tables(stream, queue, sums, shape)
+        for lane in range(max(0, first_draw - start), min(lanes, first_draw + len(out) - start)):
+            for g in range(n_groups):
+                cells = counts[g * k :]
+                for a in range(k):
+                    cells[a] = cell(sums, shape, g, a, lane)
+            summarise(groups, classes, counts, ends, out[start + lane - first_draw])
 
 
 @kernel

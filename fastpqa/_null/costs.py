@@ -25,10 +25,10 @@ def of_piles(n_items: int, sizes: np.ndarray, renumber: bool) -> float:
 def of_table(n_items: int, sizes: np.ndarray, renumber: bool) -> float:
     k = np.count_nonzero(sizes > renumber)  # Single items are placed as they are numbered.
     full_cells = np.searchsorted(-sizes, -n_items / sizes).sum()
-    cost = 9.6 * k * k + 3.5 * full_cells + 88 * np.log2(k + 1) ** 2
+    cost = 200 + 35 * k + 5.5 * k * k + 2.2 * full_cells
     stretch = n_items / sizes[0]  # between two items of the largest class
     n_written = min(n_items, 2 * sizes.size * stretch / (1 + stretch / 5))
-    return float(cost + renumber * (n_written * (14 + 0.2 * k) + sizes.size**2))
+    return float(cost + renumber * (12 * n_written + 40 * sizes.size))
 
 
 def of_rotation(n_items: int, sizes: np.ndarray, most_selected: int) -> float:
@@ -40,7 +40,7 @@ def of_rotation(n_items: int, sizes: np.ndarray, most_selected: int) -> float:
 
 
 def of_tie_table(n_classes: int, n_groups: int) -> float:
-    return 500 + 14 * n_classes * n_groups
+    return 300 + 11 * n_classes * n_groups
 
 
 def of_counting(n_items: int, n_classes: int, n_groups: int) -> float:

@@ -12,6 +12,7 @@ from fastpqa._data.pairs import Pairs, count_pairs
 from fastpqa._kernels import ties as tables
 from fastpqa._kernels.arrange import gather, tabulate
 from fastpqa._kernels.contacts import count_group_joins, count_joins
+from fastpqa._kernels.contingency import tables_at_once
 from fastpqa._kernels.restricted import UnitLayout, draw_by_units
 from fastpqa._kernels.rotation import chain_by_rows, chain_by_selects
 from fastpqa._kernels.vectors import DEPTH, WIDTH
@@ -129,9 +130,8 @@ def of_tables(model: NullModel, ties: Ties, options: Options) -> Draws:
                 groups, classes, table.ravel().astype("u4"), ends, observed := np.empty(3)
             )
             arguments = groups, sizes, classes, ends
-            sampler = Sampler(
-                "table", tables.draw_free_tables, arguments, classes.size, np.uint32, table_cost
-            )
+            urn, batch = (classes.size, np.uint32), tables_at_once.py_func(n_groups, k)  # type: ignore[attr-defined]
+            sampler = Sampler("table", tables.draw_free_tables, arguments, *urn, table_cost, batch)
             return Draws(draw(sampler, options, n_columns=3), "table", table_cost, observed)
     rotation = Rotation(model.grouping, options)
     if is_dense:

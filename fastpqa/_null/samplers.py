@@ -7,6 +7,7 @@ import numpy as np
 
 from fastpqa._data.columns import narrowest
 from fastpqa._kernels import lanes, piles
+from fastpqa._kernels.contingency import tables_at_once
 from fastpqa._kernels.shuffle import draw_by_copies
 from fastpqa._kernels.table import draw_by_table
 from fastpqa._null import costs
@@ -91,7 +92,8 @@ def choose_sampler(sizes: np.ndarray, options: Options) -> Sampler:
         )
     classes = classes.astype(np.uint32)
     if kernel is draw_by_table:
-        return Sampler("table", kernel, (sizes, classes), NOTES, np.int64, cost_of[kernel])
+        batch = tables_at_once.py_func(k, k)  # type: ignore[attr-defined]
+        return Sampler("table", kernel, (sizes, classes), NOTES, np.int64, cost_of[kernel], batch)
     urn = piles.urn_length(k, grain), narrowest(k - 1)
     return Sampler("shuffle", kernel, (sizes, classes, grain), *urn, cost_of[kernel])
 

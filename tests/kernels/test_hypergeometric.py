@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fastpqa._kernels.hypergeometric import enqueue, new_queue, settle
+from fastpqa._kernels.hypergeometric import LANES, _compare, enqueue, new_queue, settle
 from fastpqa._kernels.random import open_stream
 
 
@@ -13,8 +13,9 @@ def sample(good, total, drawn, count):
     open_stream(stream, good, drawn)
     waiting = 0
     for i in range(count):
-        waiting = enqueue(stream, queue, waiting, (good, total, drawn), out, i)
-    settle(stream, queue, waiting, out)
+        enqueue(queue, waiting, (good, total, drawn), 0, i)
+        waiting = settle(stream, queue, waiting + 1, LANES - 1, out)
+    settle(stream, queue, waiting, 0, out)
     return out
 
 
@@ -61,3 +62,24 @@ def test_matches_scipy(good, total, drawn):
 @pytest.mark.parametrize(("urn", "count"), [((0, 9, 4), 0), ((9, 9, 4), 4), ((3, 9, 9), 3)])
 def test_certain_outcomes(urn, count):
     assert set(sample(*urn, 100)) == {count}
+
+
+@numba.njit
+def compare(factors, height):
+    return _compare(factors, height)
+
+
+def test_the_series_is_never_sure_and_wrong():
+    rng, n_sure = np.random.default_rng(0), 0
+    for _ in range(20_000):
+        steps = rng.integers(40)
+        a, b, c, d = np.floor(10 ** rng.uniform(0, rng.choice([2, 9]), 4))
+        i = np.arange(steps)
+        exact = np.log((a + i) / (c + i) * (b + i) / (d + i)).sum()
+        miss = rng.choice([-1, 1]) * 10 ** rng.uniform(-9, 0)
+        if abs(exact) < 200:
+            factors = float(steps), a + steps - 1, b + steps - 1, c, d
+            excess, is_sure = compare(factors, np.exp((exact - miss) / 2))
+            assert not is_sure or np.sign(excess) == np.sign(miss)
+            n_sure += is_sure
+    assert n_sure > 3000

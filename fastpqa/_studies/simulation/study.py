@@ -19,7 +19,7 @@ from fastpqa._studies.simulation.grid import Design, Level
 from fastpqa._support.seeding import derive_seed
 
 # One cell of a table takes as long as writing out this many items.
-_CELL_COST = 20.0
+_CELL_COST = 22.0
 
 
 class Tested(NamedTuple):
