@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fastpqa._kernels.intrinsics import aligned, rarely
-from fastpqa._kernels.jit import helper, kernel
+from fastpqa._kernels.jit import ZERO, helper, kernel
 from fastpqa._kernels.random import open_stream
 from fastpqa._kernels.shuffle import Shuffler, draw_ranks, new_shuffler, shuffle
 from fastpqa._kernels.tally import (
-    CHUNK,
     FIRST,
     JOINS,
     LAST,
@@ -201,12 +200,12 @@ def chain_by_rows(
 ) -> None:
     """As `chain_by_selects` for any classes, a stretch of each lane at a time. See `POOL`."""
     totals, code_of = np.empty((WIDTH, POOL + 1)), np.empty((WIDTH, sizes.size + 2), np.int32)
-    codes, stretch = np.empty(CHUNK, rows.dtype), rows.shape[1] - 2 * DEPTH
+    spare, stretch = new_tally(ZERO, rows), rows.shape[1] - 2 * DEPTH
     for start in range(0, offsets.size, stretch):
         part = offsets[start : start + stretch]
         unroll(buffer, part, rows)
         for lane in range(WIDTH):
-            tally = Tally(totals[lane], code_of[lane], codes)
+            tally = Tally(totals[lane], code_of[lane], spare.buffer, spare.places)
             if not start:
                 restart(tally, renumber)
                 tally.totals[POOL] = pool

@@ -79,7 +79,7 @@ def draw_by_table(
         open_stream(desk.stream, seed, start)
         had_room = True
         for lane in range(lanes):
-            tally = Tally(totals[lane], code_of[lane], classes)
+            tally = Tally(totals[lane], code_of[lane], classes, classes)
             restart(tally, renumber)
             had_room &= append_pile(desk, lane, tally, classes, pile, notes)
         if not had_room:
@@ -87,7 +87,7 @@ def draw_by_table(
             continue
         draw_tables(desk, lanes)
         for lane in range(max(0, first_draw - start), min(lanes, first_draw + len(out) - start)):
-            tally = Tally(totals[lane], code_of[lane], classes)
+            tally = Tally(totals[lane], code_of[lane], classes, classes)
             add_table(desk, lane, tally)
             report(tally, sizes, out[start + lane - first_draw])
         start += lanes

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastpqa._kernels.intrinsics import lowest_bit
+from fastpqa._kernels.intrinsics import lowest_bit, popcount
 from fastpqa._kernels.jit import helper, inline, kernel
 from fastpqa._kernels.vectors import WIDTH, bits, load
 
@@ -32,11 +32,13 @@ class Tally(NamedTuple):
     totals: np.ndarray  # float64, indexed by the names above
     code_of: np.ndarray  # int32 (k,), UNSEEN for a class that has not appeared
     buffer: np.ndarray  # room for CHUNK codes
+    places: np.ndarray  # uint16, room for as many places among them and a few more
 
 
 @kernel
 def new_tally(n_classes: int, like: np.ndarray) -> Tally:
-    return Tally(np.empty(POOL + 1), np.empty(n_classes, np.int32), np.empty(CHUNK, like.dtype))
+    buffer, places = np.empty(CHUNK, like.dtype), np.empty(CHUNK + _MANY, np.uint16)
+    return Tally(np.empty(POOL + 1), np.empty(n_classes, np.int32), buffer, places)
 
 
 @helper
@@ -95,26 +97,43 @@ def _add_steps(totals: np.ndarray, chunk: np.ndarray, narrow: type, wide: type) 
 @helper
 def append_classes(tally: Tally, classes: np.ndarray) -> None:
     """Number and attach a piece."""
-    totals, code_of, buffer = tally
+    totals, code_of, buffer, places = tally
     seen, pool = int(totals[SEEN]), int(totals[POOL])
     many_new, start = not seen, 0
     while start < classes.size:
-        chunk, before = classes[start : start + (CHUNK // 4 if many_new else CHUNK)], seen
+        chunk, before = (
+            classes[start : start + (min(CHUNK // 4, 16 + seen) if many_new else CHUNK)],
+            seen,
+        )
         if many_new:
             for i in range(chunk.size):
                 seen = _number(chunk, np.uint64(i), code_of, pool, seen, buffer)
         else:  # Look all up without a branch, and then go back for the few that have no code yet.
             for i in range(chunk.size):
                 buffer[i] = code_of[chunk[i]]
-            for first in range(0, chunk.size, WIDTH):
-                spare = np.uint64(max(0, first + WIDTH - chunk.size))
-                unseen = bits(load(buffer, first) == UNSEEN) & np.int64(~np.uint64(0) >> spare)
-                while unseen:
-                    at, unseen = np.uint64(first + lowest_bit(unseen)), unseen & (unseen - 1)
-                    seen = _number(chunk, at, code_of, pool, seen, buffer)
+            for i in range(_list_unseen(buffer, chunk.size, places)):
+                seen = _number(chunk, np.uint64(places[i]), code_of, pool, seen, buffer)
         totals[SEEN], many_new = seen, seen - before > chunk.size // _MANY
         start += chunk.size
         append_codes(totals, buffer[: chunk.size])
+
+
+@inline
+def _list_unseen(codes: np.ndarray, length: int, places: np.ndarray) -> int:
+    """Write their places, and count them. Several are written blindly, to spare a branch."""
+    count = 0
+    for first in range(0, length, WIDTH):
+        spare = np.uint64(max(0, first + WIDTH - length))
+        unseen = bits(load(codes, first) == UNSEEN) & np.int64(~np.uint64(0) >> spare)
+        at, count = count, count + popcount(np.uint64(unseen))
+        while unseen:
+            for i in range(_MANY):
+                places[np.uint64(at + i)], unseen = (
+                    first + lowest_bit(unseen),
+                    unseen & (unseen - 1),
+                )
+            at += _MANY
+    return count
 
 
 @inline
