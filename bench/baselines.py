@@ -63,11 +63,9 @@ def plain_loop(codes, strata=None, graph=None):
     ends, slots, edges = np.array([codes.size]), None, None
     if strata is not None:
         order = np.argsort(strata, kind="stable")
-        codes, ends, slots = (
-            codes[order],
-            np.cumsum(np.bincount(strata)),
-            np.argsort(order).astype("u4"),
-        )
+        codes = codes[order]
+        ends = np.cumsum(np.bincount(strata))
+        slots = np.argsort(order).astype("u4")
     if graph is not None:
         edges = np.ascontiguousarray(np.transpose(sparse.triu(graph).coords), np.uint32)
         edges, slots = edges if slots is None else slots[edges], None

@@ -26,11 +26,9 @@ class Design(NamedTuple):
 
     def plain_numba(self) -> Callable[[int, int], np.ndarray]:
         """Its input is put in order beforehand, which fastpqa is timed for."""
-        labels, strata, graph = (
-            self.labels,
-            self.arguments.get("strata"),
-            self.arguments.get("graph"),
-        )
+        labels = self.labels
+        strata = self.arguments.get("strata")
+        graph = self.arguments.get("graph")
         order = np.arange(labels.size)
         if "tree" in self.arguments:
             order = fastpqa.Tree.from_linkage(self.arguments["tree"]).leaves

@@ -138,10 +138,8 @@ def main(n_runs=2000):
         sep="\n",
     )
     for layout, null in itertools.product(LAYOUTS, NULLS):
-        sizes, powers = (
-            rejections(layout, null, 0, n_runs),
-            rejections(layout, null, 1, n_runs // 5),
-        )
+        sizes = rejections(layout, null, 0, n_runs)
+        powers = rejections(layout, null, 1, n_runs // 5)
         cells = [
             "" if np.isnan(x) else f"{100 * x:.1f} / {100 * y:.0f}"
             for x, y in zip(sizes, powers, strict=True)

@@ -59,10 +59,8 @@ def stratum_table(sample: Sample, options: Options) -> pd.DataFrame:
 
     def score(chosen: np.ndarray, options: Options, names: Sequence[str] = PVALUES) -> list[Row]:
         # Threads take whole strata if there are enough to go round, and else share each one.
-        is_many, known = (
-            sizes[chosen].max() * count_workers(options.workers) <= sizes[chosen].sum() / 2,
-            KnownNulls(),
-        )
+        is_many = sizes[chosen].max() * count_workers(options.workers) <= sizes[chosen].sum() / 2
+        known = KnownNulls()
         inner = options._replace(workers=1) if is_many else options
         return map_threads(
             lambda index: as_row(parts[index], inner, known, names),

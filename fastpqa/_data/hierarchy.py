@@ -141,10 +141,8 @@ class Ties(Hierarchy):
 
     def ballots(self, codes: np.ndarray) -> Ballots:
         sizes, ends = self.group_sizes, np.cumsum(self.group_sizes)
-        spans, is_alone = (
-            np.repeat([ends - sizes, ends], sizes, axis=1),
-            np.repeat(sizes == 1, sizes),
-        )
+        spans = np.repeat([ends - sizes, ends], sizes, axis=1)
+        is_alone = np.repeat(sizes == 1, sizes)
         if self.are_ordered and is_alone.any():  # A key with few ties is judged as an order.
             in_order = super().ballots(codes).spans
             spans = np.where(is_alone | (is_alone.mean() > 0.5), in_order, spans)

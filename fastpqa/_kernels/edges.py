@@ -127,10 +127,8 @@ def vote(
                 counts[a] += 1
             for a in voters[start:stop]:
                 key = (counts[a] << 32) + (n_classes - a)
-                second, best = (
-                    second if key == best else max(second, min(key, best)),
-                    max(key, best),
-                )
+                second = second if key == best else max(second, min(key, best))
+                best = max(key, best)
         other = second if n_classes - (best & 0xFFFFFFFF) == codes[i] else best
         out[0, i], out[2, i] = counts[codes[i]] - hold_self, other >> 32
         out[1, i] = n_classes - (other & 0xFFFFFFFF) if other else -1

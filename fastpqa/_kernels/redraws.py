@@ -109,11 +109,9 @@ def measure_numberings(
     The `pairs` of classes that touch stay as given. The walk through the drawing skips every
     subtree without a new class. `order` has room for the children, which it shuffles as it goes.
     """
-    tally, stream, n_unseen = (
-        new_tally(sizes.size, codes),
-        np.empty(2, np.uint64),
-        np.empty(64, np.int64),
-    )
+    tally = new_tally(sizes.size, codes)
+    stream = np.empty(2, np.uint64)
+    n_unseen = np.empty(64, np.int64)
     # For each node on the path: which it is, and its next child.
     path, taken = np.empty(nodes.ends.size, np.int64), np.empty(nodes.ends.size, np.int64)
     swapped, n_swaps = np.empty(order.size, np.uint32), 0

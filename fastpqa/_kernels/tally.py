@@ -101,10 +101,8 @@ def append_classes(tally: Tally, classes: np.ndarray) -> None:
     seen, pool = int(totals[SEEN]), int(totals[POOL])
     many_new, start = not seen, 0
     while start < classes.size:
-        chunk, before = (
-            classes[start : start + (min(CHUNK // 4, 16 + seen) if many_new else CHUNK)],
-            seen,
-        )
+        chunk = classes[start : start + (min(CHUNK // 4, 16 + seen) if many_new else CHUNK)]
+        before = seen
         if many_new:
             for i in range(chunk.size):
                 seen = _number(chunk, np.uint64(i), code_of, pool, seen, buffer)
@@ -128,10 +126,8 @@ def _list_unseen(codes: np.ndarray, length: int, places: np.ndarray) -> int:
         at, count = count, count + popcount(np.uint64(unseen))
         while unseen:
             for i in range(_MANY):
-                places[np.uint64(at + i)], unseen = (
-                    first + lowest_bit(unseen),
-                    unseen & (unseen - 1),
-                )
+                places[np.uint64(at + i)] = first + lowest_bit(unseen)
+                unseen = unseen & (unseen - 1)
             at += _MANY
     return count
 

@@ -73,13 +73,11 @@ def summarise(
 @helper
 def _split_ranks(ranking: np.ndarray, n_listed: int, row: np.ndarray) -> int:
     """Raise the listed classes over those they are tied with, by `row`. Returns the ranks added."""
-    rank, n_tied, listed, n_rising, left = (
-        ranking[0],
-        ranking[1],
-        ranking[2],
-        ranking[3],
-        ranking[4],
-    )
+    rank = ranking[0]
+    n_tied = ranking[1]
+    listed = ranking[2]
+    n_rising = ranking[3]
+    left = ranking[4]
     n_added = 0
     while n_listed:
         least = np.inf
@@ -119,12 +117,10 @@ def _correlate(
     within = borders = variance = before = 0.0
     start = 0
     for g in range(ends.size):
-        members, weights, total, squares = (
-            classes[start : ends[g]],
-            counts[start : ends[g]],
-            0.0,
-            0.0,
-        )
+        members = classes[start : ends[g]]
+        weights = counts[start : ends[g]]
+        total = 0.0
+        squares = 0.0
         for i in range(members.size):
             total += weights[i] * numbers[members[i]]
             squares += weights[i] * numbers[members[i]] ** 2

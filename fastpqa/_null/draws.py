@@ -140,11 +140,9 @@ def of_tables(model: NullModel, ties: Ties, options: Options) -> Draws:
         group, unit, counts = count_pairs(
             ties.groups, model.units.codes, (n_groups, model.codes.size)
         )
-        kernel, offsets, cells = (
-            tables.summarise_by_cells,
-            rotation.offsets[unit],
-            counts.astype("u4"),
-        )
+        kernel = tables.summarise_by_cells
+        offsets = rotation.offsets[unit]
+        cells = counts.astype("u4")
         ends, cost = np.cumsum(np.bincount(group)), 4 * counts.size
     else:
         kernel, offsets, cells = tables.summarise_by_cells, rotation.offsets, np.ones(n, np.uint32)

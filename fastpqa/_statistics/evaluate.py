@@ -211,11 +211,9 @@ class Evaluation:
         if isinstance(neighbours, Edges):
             # A large class holds most of the hubs by luck, so the test goes by degrees, not items.
             degrees = np.bincount(model.units.codes, neighbours.degrees).astype(np.int64)
-            totals, n, ends = (
-                np.bincount(model.codes, degrees),
-                neighbours.size,
-                2 * neighbours.total,
-            )
+            totals = np.bincount(model.codes, degrees)
+            n = neighbours.size
+            ends = 2 * neighbours.total
             _, joins, pairs = draws.among_units(model, model.links, degrees, self.options).values.T
             pairs = (np.append(totals @ (totals - 1), pairs) + ends) * (n / ends) ** 2 - n
             scaled = self._of_units(np.append(own[0], joins), pairs)

@@ -69,7 +69,7 @@ def jackknife(sample: Sample, contiguity: float) -> Jackknife:
     neighbours, is_present = sample.neighbours, count_codes(owners, n_owners) > 0
     n_strata = sample.by_stratum.ends.size
     is_cheap = (
-        sample.size <= 2 * _LONG
+        sample.size <= _LONG
         and np.count_nonzero(is_present) * (sample.size + _ITEMS_A_CALL) <= _MOST_PRUNED
     )
     values = np.full(n_owners, contiguity)

@@ -59,11 +59,9 @@ class Design:
         n, total = values.size, self.neighbours.total
         if n < 3 or not total:
             return Moran(n_items=n, reason="Too few neighbours have values.")
-        grouped, (_, ends), sizes = (
-            self._weights.grouping.sort(values),
-            self._weights.grouping,
-            self._weights.sizes,
-        )
+        grouped = self._weights.grouping.sort(values)
+        (_, ends) = self._weights.grouping
+        sizes = self._weights.sizes
         low, high = (x.reduceat(grouped, ends - sizes) for x in (np.minimum, np.maximum))
         if np.array_equal(low, high):
             where = " within every stratum" if np.ptp(values) else ""

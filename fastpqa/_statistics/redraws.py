@@ -32,10 +32,8 @@ def measure_redraws(
     sampler, seed = _sampler(hierarchy, labels), derive_seed(options.seed, "order")
     most = _MOST if for_mean else FOR_INTERVAL
     # Scores are skewed, so a few can look alike by luck. Start with many where they are cheap.
-    rows, wanted = (
-        np.empty((0, 3)),
-        int(np.clip(_SPARE_NANOSECONDS / sampler.cost, _FEWEST, min(most, 512))),
-    )
+    rows = np.empty((0, 3))
+    wanted = int(np.clip(_SPARE_NANOSECONDS / sampler.cost, _FEWEST, min(most, 512)))
     while len(rows) < wanted:
         more = np.empty((wanted - len(rows), 3))
         sampler.fill(more, True, seed, len(rows), options.workers)
@@ -77,10 +75,8 @@ def _sampler(hierarchy: Hierarchy, labels: Numbered) -> Sampler:
     # Classes of like size share a bit, so that a common one does not hide a rare one's absence.
     ranks = np.argsort(np.argsort(sizes, kind="stable"))
     bit_of = np.uint64(1) << (ranks * 64 // max(64, sizes.size)).astype(np.uint64)
-    marks, pairs = (
-        kernels.mark_classes(nodes, codes, bit_of),
-        hierarchy.drawn.pairs(codes, sizes.size),
-    )
+    marks = kernels.mark_classes(nodes, codes, bit_of)
+    pairs = hierarchy.drawn.pairs(codes, sizes.size)
     arguments = nodes, marks, bit_of, codes, sizes, tuple(pairs)
     cost = 1000 * sizes.size + 0.3 * codes.size
     return Sampler("", kernels.measure_numberings, arguments, nodes.children.size, np.uint32, cost)

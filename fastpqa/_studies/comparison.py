@@ -210,10 +210,8 @@ def _intervals(
 ) -> dict[str, np.ndarray]:
     names = ["contiguity_low", "contiguity_high", "difference"]
     names += ["difference_low", "difference_high", "difference_pvalue"]
-    values, place = (
-        np.full((len(rows), 6), np.nan),
-        orderings.index(baseline) if baseline is not None else 0,
-    )
+    values = np.full((len(rows), 6), np.nan)
+    place = orderings.index(baseline) if baseline is not None else 0
     for i, row in enumerate(rows):
         own, other = row.get("_jackknife"), rows[i - i % len(orderings) + place].get("_jackknife")
         if own:

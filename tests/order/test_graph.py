@@ -167,14 +167,10 @@ def test_join_counts_and_morans_moments_match_esda():
     import esda
     import libpysal
 
-    weights, is_left = (
-        libpysal.weights.W.from_sparse(sparse.csr_matrix(GRAPH, dtype=float)),
-        LABELS < 2,
-    )
-    theirs, r = (
-        esda.Join_Counts(is_left, weights, permutations=0),
-        fastpqa.pqa(is_left, graph=GRAPH),
-    )
+    weights = libpysal.weights.W.from_sparse(sparse.csr_matrix(GRAPH, dtype=float))
+    is_left = LABELS < 2
+    theirs = esda.Join_Counts(is_left, weights, permutations=0)
+    r = fastpqa.pqa(is_left, graph=GRAPH)
     assert r.by_class()["joins"].to_dict() == {True: theirs.bb, False: theirs.ww}
     assert r.mixing()["observed"].item() == theirs.bw
     moran = esda.Moran(LABELS**3, weights, transformation="b", permutations=0)

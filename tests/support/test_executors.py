@@ -81,10 +81,8 @@ def test_the_scheduler_option(run, client):
 
 def test_a_worker_is_killed_mid_run(client, tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "_BLOCK", 2e7)
-    path, grid = (
-        tmp_path / "rows.csv",
-        {"n_items": 1500, "n_classes": 5, "noise": 0.5, "n_repeats": 100_000},
-    )
+    path = tmp_path / "rows.csv"
+    grid = {"n_items": 1500, "n_classes": 5, "noise": 0.5, "n_repeats": 100_000}
     victim, rows_then = next(iter(client.run(os.getpid).values())), []
 
     def kill_once_rows_arrive():

@@ -96,10 +96,8 @@ class Worktable:
             study = self._last = Study(design, options)
         n_repeats, parts = self.n_repeats, []
         for level in range(start // n_repeats, (stop - 1) // n_repeats + 1):
-            first, last = (
-                max(0, start - level * n_repeats),
-                min(n_repeats, stop - level * n_repeats),
-            )
+            first = max(0, start - level * n_repeats)
+            last = min(n_repeats, stop - level * n_repeats)
             parts.append(study.rows(self.levels[level], first, last - first))
         return np.concatenate(parts)
 

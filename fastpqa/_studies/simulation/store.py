@@ -34,10 +34,8 @@ class Store:
         if path.suffix.lower() in (".gz", ".h5ad", ".json", ".parquet", ".tsv", ".xlsx"):
             raise ValueError(f"The table is written as plain CSV, so give {path} the suffix .csv.")
         target = path.resolve()
-        self._lock, self._end = (
-            FileLock(target.with_name(f".{target.name}.lock"), blocking=False),
-            0,
-        )
+        self._lock = FileLock(target.with_name(f".{target.name}.lock"), blocking=False)
+        self._end = 0
 
     def __enter__(self) -> "Store":
         try:

@@ -110,10 +110,8 @@ def _summarise(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
 
 
 def _with_false_positives(summary: pd.DataFrame) -> pd.DataFrame:
-    design, is_random = (
-        list(CELL_COLUMNS[:3]),
-        (summary["noise"] == 1) & (summary["mixing"] == "anywhere"),
-    )
+    design = list(CELL_COLUMNS[:3])
+    is_random = (summary["noise"] == 1) & (summary["mixing"] == "anywhere")
     random = summary.loc[is_random, [*design, *_TESTS]]
     random.columns = [*design, "false_positive_rate", "contiguity_false_positive_rate"]
     return summary.merge(random, on=design, how="left")

@@ -65,10 +65,8 @@ def _search(
         for span in range(len(spans)):
             last = spans[span, 1] - 1
             for i in range(spans[span, 0], last + 1, 4):
-                four, bound = (
-                    (i, min(i + 1, last), min(i + 2, last), min(i + 3, last)),
-                    load(limits, 0),
-                )
+                four = (i, min(i + 1, last), min(i + 2, last), min(i + 3, last))
+                bound = load(limits, 0)
                 near = near_lanes(columns, points, four, (bound, bound, bound, bound), -1)
                 if not near[0] | near[1] | near[2] | near[3]:
                     continue

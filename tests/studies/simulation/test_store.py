@@ -32,10 +32,8 @@ def test_a_file_cut_anywhere_resumes_to_the_same_bytes(tmp_path):
 
 @pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
 def test_a_stopped_run_resumes(tmp_path, stop):
-    path, grid = (
-        tmp_path / "rows.csv",
-        {"n_items": 50_000, "n_classes": 4, "noise": 0.5, "n_repeats": 1500},
-    )
+    path = tmp_path / "rows.csv"
+    grid = {"n_items": 50_000, "n_classes": 4, "noise": 0.5, "n_repeats": 1500}
     code = (
         "import fastpqa, fastpqa._studies.simulation.blocks as blocks; blocks._BLOCK = 1e3\n"
         f"fastpqa.simulate(**{grid}, rng=0, workers=1, out={str(path)!r})"
