@@ -95,7 +95,8 @@ def class_colors(labels: pd.Series, colors: Any) -> dict[Any, str]:
 @contextmanager
 def _open(path: Path) -> Iterator[Any]:
     anndata = require("anndata", extra="anndata")
-    with warnings.catch_warnings():
+    # By default anndata builds a csr_matrix, which SciPy 2 deprecates.
+    with warnings.catch_warnings(), anndata.settings.override(use_sparse_array_on_read=True):
         warnings.simplefilter("ignore", anndata.OldFormatWarning)
         if suffix_of(path) == ".zarr":
             yield require("zarr", extra="anndata").open_group(path, mode="r")

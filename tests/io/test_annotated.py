@@ -142,6 +142,14 @@ def test_modalities_of_mudata_follow_its_cells(tmp_path):
     assert matrix.toarray().tolist() == [[0, 0, 3], [0, 0, 0], [2, 0, 0]]
 
 
+def test_graphs_come_as_sparse_arrays_and_anndatas_setting_is_kept(tmp_path):
+    adata = anndata.AnnData(np.zeros((2, 1)), obsp={"near": sparse.csr_array([[0, 1], [1, 0]])})
+    adata.write_h5ad(path := tmp_path / "a.h5ad")
+    with anndata.settings.override(use_sparse_array_on_read=False):
+        assert isinstance(annotated.read_pairwise(path, "near"), sparse.csr_array)
+        assert not anndata.settings.use_sparse_array_on_read
+
+
 def test_a_zarr_chunk_that_is_cut_short(run, tmp_path):
     write_current(tmp_path / "a.zarr")
     chunk = next(x for x in (tmp_path / "a.zarr/obs/type/codes").rglob("0") if x.is_file())
