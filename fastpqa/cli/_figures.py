@@ -64,11 +64,13 @@ def write_report(path: Path, result: PQAResult, title: str | None) -> None:
     values = context.params | {"rng": result.seed}
     options, words = {}, ["fastpqa", str(context.command.name)]
     for parameter in context.command.params:
-        name, value = str(parameter.name), values[str(parameter.name)]
-        is_option = isinstance(parameter, click.Option)
-        options[parameter.opts[0] if is_option else parameter.human_readable_name] = value
+        name = str(parameter.name)
+        value = values[name]
+        flag = parameter.opts[:1] if isinstance(parameter, click.Option) else []
+        if value is False and parameter.secondary_opts:  # Such as --no-edge-header
+            flag, value = parameter.secondary_opts[:1], True
+        options[flag[0] if flag else parameter.human_readable_name] = value
         if name == "rng" or context.get_parameter_source(name) is not ParameterSource.DEFAULT:
-            flag = parameter.opts[:1] if is_option else []
             for each in value if isinstance(value, tuple) else [value]:
                 words += flag if each is True else [*flag, str(each)]
     report.write(result, path, title=title, options=options, command=shlex.join(words))

@@ -102,6 +102,15 @@ def test_the_command_on_the_page_repeats_a_run_that_had_no_seed():
     assert Path("page.html").read_bytes() == page
 
 
+def test_the_page_spells_a_flag_that_was_turned_off():
+    Path("edges.txt").write_text("".join(f"{i} {i + 1}\n" for i in range(15)))
+    others = "--graph", "edges.txt", "--no-edge-header", "--report", "page.html"
+    first = run(*COMMANDS["score"], *others)
+    page = BeautifulSoup(Path("page.html").read_bytes(), "html.parser")
+    assert run(*shlex.split(page.pre.text)[1:]).stdout == first.stdout
+    assert page.find("dt", string="--no-edge-header").find_next("dd").text == "True"
+
+
 def test_anndata_colours_reach_the_figure():
     obs = pd.DataFrame({"type": pd.Categorical(list("BBBAAA"))}, list("uvwxyz"))
     anndata.AnnData(obs=obs, uns={"type_colors": ["#123456", "#abcdef"]}).write_h5ad("a.h5ad")
