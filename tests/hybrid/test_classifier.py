@@ -20,6 +20,7 @@ from fastpqa.hybrid import HybridClassifier, _neighbours
 from fastpqa.hybrid import _rows as blocks
 
 X, Y = load_iris(return_X_y=True)
+old_sparse_matrices = pytest.mark.filterwarnings("ignore:..._matrix is being replaced")
 both_modes = pytest.mark.parametrize("mode", ["recommended", "paper"])
 
 
@@ -28,6 +29,7 @@ def fit(X=X, y=Y, sample_weight=None, **parameters):
 
 
 @both_modes
+@old_sparse_matrices
 def test_scikit_learn_checks_pass(mode):
     check_estimator(HybridClassifier(mode=mode), on_skip=None)
 
@@ -107,6 +109,7 @@ def test_novelty_matches_its_definition():
 
 
 @both_modes
+@old_sparse_matrices
 @pytest.mark.parametrize("container", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
 def test_sparse_input_gives_the_dense_model(mode, container):
     rng = np.random.default_rng(0)

@@ -23,6 +23,7 @@ FORMS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:..._matrix is being replaced")  # Users still have them.
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_graph(karate, form):
     graph = networks.as_graph(FORMS[form](karate))
