@@ -1,7 +1,7 @@
 """AnnData and MuData on disk. Only the elements asked for are read, and never X."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +15,6 @@ from fastpqa.io._request import Request, find_column
 from fastpqa.io._text import suffix_of
 
 SUFFIXES = (".h5ad", ".h5mu", ".zarr")
-_NUMBERED_DICT = "dict", "keys", "item"
 
 
 class _Entry(NamedTuple):
@@ -64,7 +63,7 @@ def read_embedding(path: Path, name: str) -> Any:
         return pd.DataFrame(data, pd.Index(names), copy=False)
 
 
-def read_pairwise(path: Path, name: str) -> Any:
+def read_pairwise(path: Path, name: str) -> np.ndarray | sparse.sparray:
     """A matrix of `obsp`, such as a graph of neighbours, with a row for each row of `obs`."""
     with _open(path) as root:
         if not (entries := _entries(root, "obsp")):
@@ -77,7 +76,7 @@ def read_pairwise(path: Path, name: str) -> Any:
         return sparse.block_diag([sparse.csr_array((1, 1)), matrix], "csr")[places][:, places]
 
 
-def class_colors(labels: pd.Series, colors: Any) -> dict[Any, str]:
+def class_colors(labels: pd.Series, colors: Any) -> dict[Hashable, str]:
     """Scanpy keeps one colour for each category, in their order: a name, or RGB from 0 to 1."""
     if not isinstance(labels.dtype, pd.CategoricalDtype):
         return {}
@@ -127,27 +126,27 @@ def _keys(owner: Any, group: str) -> dict[str, str]:
     if group not in owner:
         return {}
     element = owner[group]
-    version = _text(element.attrs.get("encoding-version", ""))
+    is_obs = group == "obs"
     if hasattr(element, "dtype"):  # Before anndata 0.7, obs and obsm were arrays with fields.
         keys = {name: name for name in element.dtype.names}
-    elif version == ("0.3.0" if group == "obs" else "0.2.0"):
-        kind, listing, stem = ("df", "columns", "column") if group == "obs" else _NUMBERED_DICT
+    elif _text(element.attrs.get("encoding-version", "")) == ("0.3.0" if is_obs else "0.2.0"):
+        kind, listing, stem = ("df", "columns", "column") if is_obs else ("dict", "keys", "item")
         names = (
             _read(element[listing]) if listing in element else element.attrs[f"{kind}:{listing}"]
         )
         keys = {name: f"{stem}_{i}" for i, name in enumerate(names)}
     else:
-        listed = np.ravel(element.attrs["column-order"]) if group == "obs" else element
+        listed = np.ravel(element.attrs["column-order"]) if is_obs else element
         keys = {name: name for name in map(_text, listed)}
-    return {x: key for x, key in keys.items() if group != "obs" or key != _index_key(element)}
+    return {x: key for x, key in keys.items() if not is_obs or key != _index_key(element)}
 
 
 def _index_key(obs: Any) -> str:
     if hasattr(obs, "dtype"):
         return obs.dtype.names[0]
-    return (
-        _text(obs.attrs["_index"]) if "_index" in obs.attrs else f"column_{obs.attrs['df:index']}"
-    )
+    if "_index" in obs.attrs:
+        return _text(obs.attrs["_index"])
+    return f"column_{obs.attrs['df:index']}"
 
 
 def _text(attribute: Any) -> str:
@@ -157,10 +156,11 @@ def _text(attribute: Any) -> str:
 
 
 def _read_column(entry: _Entry) -> Any:
-    root, _, key, places = entry
-    obs, categories, is_ordered = root["obs"], None, False
+    owner, _, key, places = entry
+    obs = owner["obs"]
+    categories, is_ordered = None, False
     if hasattr(obs, "dtype"):
-        values, categories = _read_member(obs, key), root.get(f"uns/{key}_categories")
+        values, categories = _read_member(obs, key), owner.get(f"uns/{key}_categories")
         if categories is not None and values.max(initial=0) >= categories.size:
             categories = None  # They were those of a column of var.
     elif not hasattr(column := obs[key], "dtype") and "codes" in column:

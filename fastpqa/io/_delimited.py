@@ -35,8 +35,8 @@ def read_columns(text: str, request: Request) -> pd.DataFrame:
         if columns[name] is None:
             columns[name] = as_labels(layout.read(field), request.missing)
             _refuse_second_header(layout, field, columns[name])
-    table, names = pd.DataFrame(columns), _names_field(layout, request, list(fields.values()))
-    if names is not None:
+    table = pd.DataFrame(columns)
+    if (names := _names_field(layout, request, list(fields.values()))) is not None:
         table.index = read_names(layout, names)
     table.attrs["skipped"] = layout.rows.skipped()
     return table
@@ -82,16 +82,16 @@ def _refuse_second_header(layout: Layout, field: int, labels: pd.Series) -> None
 
 def _read_numbers(layout: Layout, field: int, request: Request) -> pd.Series | None:
     """The column by pandas' quick parser, if that is sure to give the numbers their true order."""
-    cut, mark = layout.rows.cut(layout.body, [field]), plain_decimal_mark(layout.column(field))
+    cut = layout.rows.cut(layout.body, [field])
+    mark = plain_decimal_mark(layout.column(field))
     if mark is None and cut.translate(None, _WHOLE):
         return None
     dtype = float if mark else np.int64
     try:
-        numbers = parse_numbers(cut, [field], request.missing, dtype=dtype, decimal=mark or ".")[
-            field
-        ]
+        table = parse_numbers(cut, [field], request.missing, dtype=dtype, decimal=mark or ".")
     except (ValueError, OverflowError):
         return None
+    numbers = table[field]
     if mark is None:
         return numbers
     # It drops digits after the 17th, counting leading zeros, and may be off in the last few bits.

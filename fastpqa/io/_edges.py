@@ -159,16 +159,13 @@ def _has_one_reading(layout: Layout, ends: list[int], others: list[int]) -> bool
 
 
 def _check_first_edge(layout: Layout, cells: np.ndarray) -> None:
-    first = layout.sample[0]
-    counts_edges = (
-        cells[0, 1] == str(len(cells) - 1) and len(cells) > 10 and cells[0, 0].isdecimal()
-    )
-    is_unmatched = not any(map(is_number_or_gap, first)) and not any(
-        x in cells[1:] for x in cells[0]
-    )
+    first, rest = cells[0], cells[1:]
+    counts_edges = len(cells) > 10 and first[0].isdecimal() and first[1] == str(len(rest))
+    is_wordy = not any(map(is_number_or_gap, layout.sample[0]))
+    is_unmatched = is_wordy and not any(end in rest for end in first)
     if is_unmatched or counts_edges:
         raise Unclear(
-            f"The first line, {examples(cells[0])}, may be a header or an edge.",
+            f"The first line, {examples(first)}, may be a header or an edge.",
             header="To say whether there is a header",
         )
 

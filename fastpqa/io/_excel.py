@@ -65,10 +65,9 @@ def _merges_of_ods(path: Path, title: str) -> Iterator[tuple[tuple[int, int], tu
     with ZipFile(path) as archive:
         content = archive.read("content.xml")
     tables = fromstring(content).iter(f"{_ODS}table") if b"rows-spanned" in content else ()
+    sheets = (table for table in tables if table.get(f"{_ODS}name") == title)
     top = 0
-    for row in (
-        x for t in tables if t.get(f"{_ODS}name") == title for x in t.iter(f"{_ODS}table-row")
-    ):
+    for row in (row for sheet in sheets for row in sheet.iter(f"{_ODS}table-row")):
         left = 0
         for cell in row:
             if (height := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:

@@ -67,8 +67,10 @@ def read_matrix(path: Path, names_title: str | None = None) -> pd.DataFrame | np
         if suffix_of(path) == ".npy":
             return _read_array(path)
         text = as_text(path, Request())
-        if (square := _distances.read_phylip(text)) is None:
-            square = _distances.read_pairs(layout := _matrix.find_layout(text))
+        if (square := _distances.read_phylip(text)) is not None:
+            return square
+        layout = _matrix.find_layout(text)
+        square = _distances.read_pairs(layout)
         return _matrix.read_matrix(layout, names_title) if square is None else square
 
 

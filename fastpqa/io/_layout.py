@@ -87,8 +87,10 @@ def guess_layout(
         start -= 1  # Whatever touches the table must fit it, or be above its header.
     if header is False or not fitting:
         return _layout(data, head, start, False, keeps_marked)
-    tells, below = starts_with_header if header is True else header, fitting[fitting.index(first) :]
-    sample, above = [lines[row] for row in below], max(first - 1, 0)
+    tells = starts_with_header if header is True else header
+    below = fitting[fitting.index(first) :]
+    sample = [lines[row] for row in below]
+    above = max(first - 1, 0)
     is_commented = above not in lines and head.widths[above] == head.width and head.delimiter != " "
     if sample[2:] and "" in sample[0][1:] and all(sample[1][1:]) and tells(sample[1:]):
         return _layout(data, head, below[1], True)  # Above it are titles of several columns each.
@@ -230,9 +232,10 @@ def _mark_headers(rows: Rows, header: int) -> None:
 def _check_rows(rows: Rows, body: np.ndarray, header: list[str]) -> int:
     """The number of fields that every row has."""
     for row in body[rows.is_broken[body]]:
-        lines = rows.line(row).split("\n")
-        n_whole = sum(line.count(rows.delimiter) == rows.width - 1 for line in filter(None, lines))
-        if rows.line(row).count('"') % 2 or 2 * n_whole > len(list(filter(None, lines))):
+        text = rows.line(row)
+        lines = list(filter(None, text.split("\n")))
+        n_whole = sum(line.count(rows.delimiter) == rows.width - 1 for line in lines)
+        if text.count('"') % 2 or 2 * n_whole > len(lines):
             raise ValueError(
                 f"{rows.shown(row)} opens a quote that runs on into other rows or to the end. "
                 "Remove the quote or close it. Or was the file cut short?"
@@ -248,9 +251,8 @@ def _has_row_names(rows: Rows, body: np.ndarray, header: list[str], sample: Samp
     """Rows are longer than their header if R put names before them, or a delimiter ends them."""
     spare = range(len(header), len(sample[0]))
     could_be = len(spare) == 1 and len({row[0] for row in sample}) == len(sample)
-    is_filled = any(row[-1] for row in sample) or len(rows.cut(body, spare)) > body.size * len(
-        spare
-    )
+    n_cells = body.size * len(spare)  # An empty one is cut to one byte, its end mark.
+    is_filled = any(row[-1] for row in sample) or len(rows.cut(body, spare)) > n_cells
     if is_filled and not could_be:
         raise _misfit(rows, body, len(header))
     if could_be and not is_filled and rows.delimiter in "\t " and not titles_names(header[0]):

@@ -37,7 +37,7 @@ def _read_lines(text: str) -> tuple[Rows, pd.Series]:
 
 
 def _unquoted(line: str) -> str:
-    """Not left to pandas, which would join the lines that follow a stray quote."""
+    """Not left to `Rows`, which would join the lines that follow a stray quote."""
     line = tidy(line)
     is_quoted = len(line) > 1 and line[0] == line[-1] == '"'
     return tidy(line[1:-1].replace('""', '"')) if is_quoted else line

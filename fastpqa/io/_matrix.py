@@ -33,14 +33,15 @@ def read_matrix(layout: Layout, names_title: str | None = None) -> pd.DataFrame:
     place = find_names([layout.header[field] for field in fields], columns, names_title)
     names = None if place is None else read_names(layout, fields.pop(place))
     table = read_numbers(layout, fields)
-    table.index = table.index if names is None else names
+    if names is not None:
+        table.index = names
     table.attrs["skipped"] = layout.rows.skipped()
     return table
 
 
 def read_numbers(layout: Layout, fields: list[int]) -> pd.DataFrame:
     sample = [cell for field in fields[:200] for cell in layout.column(field) if is_number(cell)]
-    mark, titles = decimal_mark(sample, "the matrix"), [layout.header[x] or x + 1 for x in fields]
+    mark = decimal_mark(sample, "the matrix")
     cut = layout.rows.cut(layout.body, fields)
     try:
         table = parse_numbers(cut, fields, MISSING, dtype=float, decimal=mark)
@@ -49,7 +50,7 @@ def read_numbers(layout: Layout, fields: list[int]) -> pd.DataFrame:
     # Leading zeros cost pandas' parser digits, which matters if all the numbers are small.
     if 0 < max((abs(float(cell.replace(",", "."))) for cell in sample), default=0) < 1e-3:
         table = parse_numbers(cut.replace(b",", b"."), fields, MISSING, dtype=object).astype(float)
-    table.columns = pd.Index(titles)
+    table.columns = pd.Index([layout.header[field] or field + 1 for field in fields])
     return table
 
 

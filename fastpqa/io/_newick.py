@@ -68,16 +68,13 @@ def read_newick(text: str) -> Tree:
             "Do the branch lengths have decimal commas?"
         )
     nodes = np.array(children, np.int64)
-    nodes = np.where(nodes < 0, len(names) + ~nodes, nodes).astype(np.uint32)
-    leaf_names = np.array(names, object)
     return Tree(
-        nodes,
-        np.array(ends, np.int64),
-        np.array(heights),
-        leaf_names,
-        None,
-        False,
-        np.array(lengths),
+        children=np.where(nodes < 0, len(names) + ~nodes, nodes).astype(np.uint32),
+        ends=np.array(ends, np.int64),
+        heights=np.array(heights),
+        names=np.array(names, object),
+        in_row_order=False,
+        lengths=np.array(lengths),
     )
 
 

@@ -13,7 +13,7 @@ MISSING = (
 
 
 class Request(NamedTuple):
-    columns: Sequence[str] = ()  # None at all asks for a file that is just a list of labels.
+    columns: Sequence[str] = ()  # If empty, the file must be just a list of labels.
     with_names: bool = False  # Whether to index the rows by item name.
     names_column: str | None = None  # By default, the row names or else the first column.
     sheet: str | None = None

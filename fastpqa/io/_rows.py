@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -129,7 +129,7 @@ def as_bytes(text: str) -> bytes:
 
 
 def parse_numbers(
-    cut: bytes, fields: Iterable[int], missing: Sequence[str], **options: Any
+    cut: bytes, fields: Sequence[int], missing: Sequence[str], **options: Any
 ) -> pd.DataFrame:
     """The numbers that `Rows.cut` gave."""
     return pd.read_csv(

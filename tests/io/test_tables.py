@@ -31,6 +31,7 @@ TABLE = pd.DataFrame(
     }
 )
 CSV = TABLE.to_csv(index=False)
+ORDER = "\n".join(TABLE.sort_values("time")["cell"])
 EUROPEAN = TABLE.to_csv(index=False, sep=";", decimal=",")
 R_STYLE = {"quoting": 2, "na_rep": "NA"}
 SPELLINGS = {
@@ -64,9 +65,13 @@ SPELLINGS = {
 }
 
 
+@pytest.fixture(scope="module")
+def by_time():
+    return numbers_of(fastpqa.pqa(TABLE["type"], sort_by=TABLE["time"], rng=0).to_dict())
+
+
 def save(name, content):
-    with open(name, "wb") as file:  # noqa: PTH123
-        file.write(content if isinstance(content, bytes) else content.encode())
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return name
 
 
@@ -81,33 +86,25 @@ def test_a_gzipped_table_gives_the_same_answer(run):
 
 
 @pytest.mark.parametrize("name", SPELLINGS)
-def test_every_spelling_of_a_table_gives_the_same_answer(run, name):
-    path, expected = (
-        save("t.csv", SPELLINGS[name]),
-        fastpqa.pqa(TABLE["type"], sort_by=TABLE["time"], rng=0),
-    )
-    assert (expected.n_classes, expected.n_missing) == (5, 1)
-    assert figures(run, path, "--labels", "type", "--sort-by", "time") == numbers_of(
-        expected.to_dict()
-    )
-    order = save("order.txt", "\n".join(TABLE.sort_values("time")["cell"]))
-    assert figures(run, path, "--labels", "type", "--order", order) == numbers_of(
-        expected.to_dict()
-    )
+def test_every_spelling_of_a_table_gives_the_same_answer(run, by_time, name):
+    path = save("t.csv", SPELLINGS[name])
+    order = save("order.txt", ORDER)
+    assert (by_time["n_classes"], by_time["n_missing"]) == (5, 1)
+    assert figures(run, path, "--labels", "type", "--sort-by", "time") == by_time
+    assert figures(run, path, "--labels", "type", "--order", order) == by_time
     assert "Müller" in run("score", path, "--labels", "type", "--table", "classes").stdout
 
 
-def test_workbooks_and_parquet(run):
-    expected = numbers_of(fastpqa.pqa(TABLE["type"], sort_by=TABLE["time"], rng=0).to_dict())
-    order = save("order.txt", "\n".join(TABLE.sort_values("time")["cell"]))
+def test_workbooks_and_parquet(run, by_time):
+    order = save("order.txt", ORDER)
     with pd.ExcelWriter("t.xlsx") as workbook:
         pd.DataFrame({"About": ["notes"]}).to_excel(workbook, sheet_name="read me")
         TABLE.to_excel(workbook, sheet_name="cells", startrow=2, startcol=1, index=False)
     TABLE.to_parquet("plain.parquet")
     TABLE.set_index("cell").to_parquet("indexed.parquet")
     for path in ("t.xlsx", "plain.parquet", "indexed.parquet"):
-        assert figures(run, path, "--labels", "Type", "--sort-by", "time") == expected
-        assert figures(run, path, "--labels", "type", "--order", order) == expected
+        assert figures(run, path, "--labels", "Type", "--sort-by", "time") == by_time
+        assert figures(run, path, "--labels", "type", "--order", order) == by_time
 
 
 def test_two_fitting_sheets_need_a_choice(run):
@@ -172,11 +169,10 @@ def test_a_lone_column_is_not_split(run, gap):
     assert result == numbers_of(fastpqa.pqa(labels, rng=0).to_dict())
 
 
-def test_a_table_without_a_header(run):
+def test_a_table_without_a_header(run, by_time):
     path = save("t.tsv", TABLE.to_csv(index=False, header=False, sep="\t"))
     assert "--no-header" in run("score", path, status=2).stderr
-    result = figures(run, path, "--no-header", "--labels", 2, "--sort-by", 3)
-    assert result == numbers_of(fastpqa.pqa(TABLE["type"], sort_by=TABLE["time"], rng=0).to_dict())
+    assert figures(run, path, "--no-header", "--labels", 2, "--sort-by", 3) == by_time
 
 
 @pytest.mark.parametrize(
