@@ -115,10 +115,8 @@ def edges_of(graph):
 
 def describe(case, who, labels):
     graph, groups = generated(case)
-    length, agreement = (
-        networks.description_length(graph, labels),
-        adjusted_rand_score(groups, labels),
-    )
+    length = networks.description_length(graph, labels)
+    agreement = adjusted_rand_score(groups, labels)
     print(f"\n{case}, {who}: K {len(set(labels))}, length {length:,.0f}, ARI {agreement:.4f}")
     return length, agreement
 

@@ -31,11 +31,7 @@ class BlockModel:
     """
 
     def __init__(
-        self,
-        graph: Graph,
-        criterion: str,
-        allowed: Sequence[int] | None,
-        degree_corrected: bool = True,
+        self, graph: Graph, criterion: str, allowed: Sequence[int] | None, degree_corrected: bool
     ) -> None:
         self.graph = graph
         counts = np.arange(2 * graph.n_edges + 1.0)
@@ -82,17 +78,18 @@ class BlockModel:
     def anneal(
         self, blocks: Blocks, temperatures: np.ndarray, roaming: float, rng: np.random.Generator
     ) -> None:
+        if len(blocks.sizes) == 1:
+            return
         step = max(1, _EDGE_VISITS_PER_CALL // self.graph.n_edges)
-        for start in range(0, len(temperatures) if len(blocks.sizes) > 1 else 0, step):
+        for start in range(0, len(temperatures), step):
             anneal(self._model, blocks, temperatures[start : start + step], roaming, _seed(rng))
 
     def incubate(self, blocks: Blocks, roaming: float, rng: np.random.Generator) -> None:
         """Sample at the model's own temperature, where noise melts and real groups grow, for as
         long as the fit rises. The cost of the labels would starve small groups, so it is off."""
         model = self._model._replace(size_weight=0.0)
-        stalled = _STALLED_NATS_PER_EDGE * self.graph.n_edges + _STALLED_SHARE * max(
-            self.fit(blocks), 0
-        )
+        explained = max(self.fit(blocks), 0)
+        stalled = _STALLED_NATS_PER_EDGE * self.graph.n_edges + _STALLED_SHARE * explained
         fit = -math.inf
         for _ in range(_MOST_CHECKS):
             for _ in range(_SWEEPS_PER_CHECK):

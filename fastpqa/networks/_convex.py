@@ -47,8 +47,8 @@ class Convex(Method):
         n, rng = net.n_nodes, np.random.default_rng(derive_seed(seed, "convex"))
         self.first_guess = guess_k(net, rng)
         if solver == "admm" or (solver == "auto" and n <= AUTO_ADMM_NODES):
-            solution, self.objective = solve_admm(net)
-            self._rows, right = solution, np.eye(n)
+            self._rows, self.objective = solve_admm(net)
+            right = np.eye(n)
             landmarks = proxies = np.arange(n)
         else:
             k = max([self.first_guess, *(allowed or ())])

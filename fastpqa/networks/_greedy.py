@@ -66,7 +66,7 @@ def _merge_linked(groups: Groups, n_merges: int) -> tuple[np.ndarray, np.ndarray
     price_all(groups)
     with progress_bar("Merging", n_merges) as report:
         while step < n_merges:
-            step, end = merge_greedily(groups, merges, gains, step, end)
+            step = merge_greedily(groups, merges, gains, step, end)
             end = _repack(groups)
             report(step)
     return merges, gains

@@ -32,9 +32,9 @@ class Groups(NamedTuple):
 @kernel
 def merge_greedily(
     groups: Groups, merges: np.ndarray, gains: np.ndarray, step: int, end: int
-) -> tuple[int, int]:
+) -> int:
     """Fill `merges` and `gains` from `step` on, for a short while or until the pool, which is free
-    from `end`, runs out. Return the new step and end."""
+    from `end`, runs out. Return the new step."""
     work = 0
     while step < len(merges) and work < 5 * 10**7:
         group = groups.winners[1]
@@ -64,7 +64,7 @@ def merge_greedily(
         groups.starts[high] = groups.stops[high] = 0
         work += _price(groups, high) + _price(groups, low)
         end = groups.stops[low]
-    return step, end
+    return step
 
 
 @kernel

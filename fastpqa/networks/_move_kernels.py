@@ -41,9 +41,8 @@ def bulk(model: Model, volume: int, size: int) -> float:
 def measure_fit(model: Model, blocks: Blocks) -> float:
     f, fit = model.xlogx, 0.0
     for r in range(len(blocks.sizes)):
-        fit += model.size_weight * f[blocks.sizes[r]] - bulk(
-            model, blocks.volumes[r], blocks.sizes[r]
-        )
+        size = blocks.sizes[r]
+        fit += model.size_weight * f[size] - bulk(model, blocks.volumes[r], size)
         fit += f[blocks.links[r, r]] / 2
         for s in range(r):
             fit += f[blocks.links[r, s]]

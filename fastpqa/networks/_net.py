@@ -70,9 +70,8 @@ class Net(NamedTuple):
         Two nodes in one group earn their link, less `price` times the product of their volumes.
         """
         order = singletons(self.n_nodes) if order is None else order
-        return gather(
-            *self, price * self.volumes, order, labels, np.zeros((len(labels), 2)), sweeps, False
-        )
+        tallies = np.zeros((self.n_nodes, 2))
+        return gather(*self, price * self.volumes, order, labels, tallies, sweeps, False)
 
     def merge(self, price: float, order: np.ndarray | None = None) -> np.ndarray:
         """Louvain's method (Blondel et al. 2008), until a pass merges under 1%."""
@@ -84,12 +83,12 @@ class Net(NamedTuple):
         self, labels: np.ndarray, price: float, order: np.ndarray | None = None
     ) -> np.ndarray:
         """Move nodes, and then ever larger pieces of groups, as Leiden does (Traag et al. 2019)."""
-        labels, pieces = labels.copy(), singletons(self.n_nodes)
-        n_groups = self.settle(labels, price, 10, order)
-        if (
-            n_groups == 1
-            or (k := self.within(labels).settle(pieces, price, 1, order)) == self.n_nodes
-        ):
+        labels = labels.copy()
+        if self.settle(labels, price, 10, order) == 1:
+            return labels
+        pieces = singletons(self.n_nodes)
+        k = self.within(labels).settle(pieces, price, 1, order)
+        if k == self.n_nodes:
             return labels
         before = lift(labels, pieces, k)
         after = self.between(pieces, k).improve(before, price)

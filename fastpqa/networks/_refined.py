@@ -95,9 +95,10 @@ class Refined(Method):
         best, style, settled = self._explore()
         if thorough:
             best = self._restart(best)
-        if thorough and not settled and self._graph.n_edges <= _POLISHED_EDGES:
-            best = self._polish(best, style)
-        (model, last, places), rng = self._model.sorted_by(best), self._rng("last")
+            if not settled and self._graph.n_edges <= _POLISHED_EDGES:
+                best = self._polish(best, style)
+        rng = self._rng("last")
+        model, last, places = self._model.sorted_by(best)
         model.reheat(last, _LAST_SWEEPS, style.roaming, rng)
         best = min(best, last._replace(labels=last.labels[places]), key=model.cost)
         parted = self._model.count(split_off_fragments(self._graph, best.labels))
@@ -157,7 +158,8 @@ class Refined(Method):
         return best
 
     def _round(self, start: Blocks, style: _Style, sweeps: int, name: str) -> Blocks:
-        (model, blocks, places), rng = self._model.sorted_by(start), self._rng(name)
+        rng = self._rng(name)
+        model, blocks, places = self._model.sorted_by(start)
         blocks = _split(model, blocks, style, model.fewest, rng)
         model.incubate(blocks, style.roaming, rng)
         blocks = model.descend(blocks, style.roaming, rng)

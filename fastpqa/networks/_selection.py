@@ -118,8 +118,8 @@ def select(
     ks = None if k is None else _check_ks(k, linked.n_nodes, method)
 
     finder = _prepare(linked, method, criterion, solver, degree_corrected, ks, seed, workers)
-    has_modularity = whole.weights is not None and whole.weights.max() > 0
-    scorer = Scorer(whole, degree_corrected, weighted and has_modularity)
+    has_positive_weights = whole.weights is not None and whole.weights.max() > 0
+    scorer = Scorer(whole, degree_corrected, weighted and has_positive_weights)
     contest = Contest(finder, criterion, scorer, is_linked)
     notes += contest.run(ks)
     may_pool = not contest.levels or contest.k == 1

@@ -63,9 +63,8 @@ def _leading_eigenvectors(graph: Graph, k: int, rng: np.random.Generator) -> np.
     volumes = np.bincount(components, degrees)
     sizeable = volumes >= _FRAGMENT_SHARE * volumes.max()
     entries = np.sqrt(degrees / volumes[components]), (np.arange(n), components)
-    known = sparse.csc_array(entries)[
-        :, np.argsort(-volumes, kind="stable")[: min(k, sizeable.sum())]
-    ]
+    largest = np.argsort(-volumes, kind="stable")[: min(k, sizeable.sum())]
+    known = sparse.csc_array(entries)[:, largest]
     wanted = k - known.shape[1]
     if not wanted:
         return known.toarray()

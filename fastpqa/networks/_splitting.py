@@ -58,11 +58,8 @@ def split_by_modularity(
     while True:
         n = net.n_nodes
         level = singletons(n)
-        if (
-            k := gather(
-                *net, repulsion, shuffled_runs(n, rng), level, np.zeros((n, 2)), _SWEEPS, True
-            )
-        ) == n:
+        k = gather(*net, repulsion, shuffled_runs(n, rng), level, np.zeros((n, 2)), _SWEEPS, True)
+        if k == n:
             break
         pieces, net, repulsion = level[pieces], net.between(level, k), np.bincount(level, repulsion)
     cut_off = net.volumes > 0
