@@ -19,7 +19,7 @@ from fastpqa.hybrid._clusters import cluster_from_class_means, cluster_from_rand
 from fastpqa.hybrid._neighbours import Novelty
 from fastpqa.hybrid._network import Network
 from fastpqa.hybrid._regions import Places, blend, find_mixed, locate, tabulate
-from fastpqa.hybrid._rows import Rows, row_blocks
+from fastpqa.hybrid._rows import Matrix, Rows, row_blocks
 from fastpqa.hybrid._scaling import Scaling
 from fastpqa.hybrid._training import train_relu, train_sigmoid
 from fastpqa.hybrid._weights import training_rows
@@ -195,7 +195,7 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
         self.cluster_proba_ = smoothed / smoothed.sum(axis=1, keepdims=True)
         self.loss_curve_ = self._network.loss_curve if self._network else []
 
-    def _in_blocks(self, X: ArrayLike, find: Callable[[Any, Rows], np.ndarray]) -> np.ndarray:
+    def _in_blocks(self, X: ArrayLike, find: Callable[[Matrix, Rows], np.ndarray]) -> np.ndarray:
         """`find(raw, scaled)`, without holding a probability for every point and class at once."""
         check_is_fitted(self, "classes_")
         raw = _tidy(validate_data(self, X, reset=False, **_INPUT))
@@ -203,10 +203,10 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
         parts = (raw[block] for block in blocks)
         return np.concatenate([find(part, self._scaling.apply(part)) for part in parts])
 
-    def _confidence(self, raw: Any, scaled: Rows) -> np.ndarray:
+    def _confidence(self, raw: Matrix, scaled: Rows) -> np.ndarray:
         return self._probabilities(raw, scaled).max(axis=1)
 
-    def _probabilities(self, raw: Any, scaled: Rows) -> np.ndarray:
+    def _probabilities(self, raw: Matrix, scaled: Rows) -> np.ndarray:
         places = self._locate(raw, scaled)
         table = self.cluster_proba_
         probabilities = table[places.cluster] if self._paper else blend(places, table)
@@ -215,7 +215,7 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
             probabilities[mixed] = self._network.probabilities(scaled.subset(mixed))
         return probabilities
 
-    def _locate(self, raw: Any, scaled: Rows) -> Places:
+    def _locate(self, raw: Matrix, scaled: Rows) -> Places:
         points = Rows(raw) if self._paper else scaled
         return locate(points, self.kmeans_.cluster_centers_, width=self._width, ball=self._paper)
 
@@ -245,7 +245,7 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
             )
 
 
-def _tidy(raw: Any) -> Any:
+def _tidy(raw: Any) -> Matrix:
     """Sparse input with each entry once, and the short indices that `KMeans` needs."""
     if issparse(raw):
         raw = csr_array(raw, copy=True)

@@ -79,9 +79,8 @@ def find_mixed(places: Places, codes: np.ndarray, majority: np.ndarray) -> np.nd
     lost_recall = total(wrong / np.bincount(codes)[codes])
     mixed = impure | (lost_recall > _TOLERATED_ERROR)
     # A cluster is mixed throughout if its core is, or if no clear point bears out its label.
-    vouched = (
-        np.bincount(places.cluster[~mixed[places.region] & ~wrong], minlength=len(majority)) > 0
-    )
+    is_witness = ~mixed[places.region] & ~wrong
+    vouched = np.bincount(places.cluster[is_witness], minlength=len(majority)) > 0
     return mixed | (mixed.diagonal() | ~vouched)[:, np.newaxis]
 
 

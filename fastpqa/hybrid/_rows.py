@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse import coo_array, issparse
+from scipy.sparse import coo_array, csr_array
+
+Matrix: TypeAlias = np.ndarray | csr_array
 
 # Short enough for Ctrl-C to act between two calls of a kernel.
 _PRODUCTS_PER_BLOCK = 2**25
@@ -15,7 +17,7 @@ _PRODUCTS_PER_BLOCK = 2**25
 class Rows:
     """The points `values + offset`. Only sparse values have an offset, which keeps them sparse."""
 
-    values: Any
+    values: Matrix
     offset: np.ndarray | float = 0.0
 
     def __len__(self) -> int:
@@ -32,7 +34,7 @@ class Rows:
         return Rows(self.values * factor, self.offset * factor)
 
     def dense(self, rows: np.ndarray | slice) -> np.ndarray:
-        if issparse(self.values):
+        if not isinstance(self.values, np.ndarray):
             return self.values[rows].toarray() + self.offset
         return self.values[rows] if isinstance(rows, slice) else self.values.take(rows, axis=0)
 

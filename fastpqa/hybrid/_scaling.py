@@ -1,13 +1,11 @@
 """Put the features on comparable scales, without blowing up the noise of principal components."""
 
-from typing import Any
-
 import numpy as np
 from scipy.sparse import csr_array, issparse
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from fastpqa.hybrid._neighbours import agreement, sample_classes
-from fastpqa.hybrid._rows import Rows
+from fastpqa.hybrid._rows import Matrix, Rows
 
 # A wild value, such as a gene seen in a single cell, may not outweigh the other features.
 _MAX_SCALED = 10
@@ -21,7 +19,7 @@ _N_COMPARED = 500
 class Scaling:
     """A fitted scikit-learn `scaler`, which this applies to sparse points too."""
 
-    def __init__(self, raw: Any, codes: np.ndarray, *, scale: str, paper: bool) -> None:
+    def __init__(self, raw: Matrix, codes: np.ndarray, *, scale: str, paper: bool) -> None:
         ends = [raw.min(axis=0), raw.max(axis=0)]
         low, high = np.vstack([x.toarray() if issparse(x) else x for x in ends]).astype(float)
         varies = low < high
@@ -44,8 +42,8 @@ class Scaling:
             self._factor = varies / spread[varies].max()
             self.scaler.scale_[:] = spread[varies].max()
 
-    def apply(self, raw: Any) -> Rows:
-        if not issparse(raw):
+    def apply(self, raw: Matrix) -> Rows:
+        if isinstance(raw, np.ndarray):
             return Rows(self._scale(raw, slice(None)))
         zero = self._scale(np.zeros(raw.shape[1], raw.dtype), slice(None))
         steps = self._scale(raw.data, raw.indices) - zero[raw.indices]
@@ -57,7 +55,7 @@ class Scaling:
             scaled *= self._factor[columns]
         return scaled.clip(-_MAX_SCALED, _MAX_SCALED, out=np.empty(values.shape, np.float32))
 
-    def _sharing_mixes_classes(self, raw: Any, codes: np.ndarray) -> bool:
+    def _sharing_mixes_classes(self, raw: Matrix, codes: np.ndarray) -> bool:
         """Whether neighbours agree less on one scale, by more than a standard error."""
         rows = sample_classes(codes, _N_COMPARED)[:_N_COMPARED]
         centred = Rows(raw).dense(rows) - self._centre
