@@ -1,8 +1,7 @@
 """The colours of classes."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 from matplotlib.colors import is_color_like, to_rgb, to_rgba_array
@@ -21,7 +20,7 @@ PALETTE = to_rgba_array(
 )[:, :3]
 
 
-def class_colors(classes: np.ndarray, own: Mapping[Any, str], n_taken: int = 0) -> np.ndarray:
+def class_colors(classes: np.ndarray, own: Mapping[Hashable, str], n_taken: int = 0) -> np.ndarray:
     """The RGB of each class: its own colour, or one from the palette after the first `n_taken`."""
     # By name, a class keeps its colour from one ordering to the next. When colours must repeat,
     # it matters more that classes which sit side by side differ.

@@ -69,9 +69,8 @@ def draw_ranking(table: pd.DataFrame, ax: Axes, *, most: int = MAX_ROWS) -> floa
     ends = shown.reindex(columns=_INTERVAL).to_numpy(float)
     if np.isfinite(ends).any():
         ink = mpl.rcParams["text.color"]
-        keys["95% interval of contiguity"] = ax.hlines(
-            rows, ends[:, 0], ends[:, 1], ink, linewidth=1.2
-        )
+        lines = ax.hlines(rows, ends[:, 0], ends[:, 1], ink, linewidth=1.2)
+        keys["95% interval of contiguity"] = lines
     if np.isfinite(dots).any():
         name = "score of serial correlation" if dot == "score" else dot
         (keys[name],) = ax.plot(dots, rows, "o", color=_style.ORANGE, markeredgecolor="white")
@@ -98,9 +97,9 @@ def _draw_integration(table: pd.DataFrame, kept: Hashable, mixed: Hashable, ax: 
         names[index] += " (not scored)" * bool(np.isnan(x[0] + y[0]))
     ax.axvline(1, color=_style.GREY, linestyle=":", linewidth=1)
     ax.margins(0.08)
-    key = "dotted: as mixed as by chance" + ", bars: 95% intervals" * bool(
-        np.isfinite(xs[:, 1]).any()
-    )
+    key = "dotted: as mixed as by chance"
+    if np.isfinite(xs[:, 1]).any():
+        key += ", bars: 95% intervals"
     height = _style.entitle(
         ax,
         "Conservation against mixing",

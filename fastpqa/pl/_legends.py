@@ -24,11 +24,12 @@ def add_class_legend(
     title: str = "",
     drop: float = 0,
     n_blank: int = 0,
-    too_many: str = "colours repeat",
+    if_repeated: str = "colours repeat",
 ) -> float:
     """Name each colour, and the blanks if there are any."""
     if classes.size > len(PALETTE):
-        why = too_many if _do_repeat(colors) else "too many to name"
+        do_repeat = len(np.unique(colors, axis=0)) < len(colors)
+        why = if_repeated if do_repeat else "too many to name"
         handles, names = [Patch(visible=False)], [f"{classes.size:,} classes: {why}"]
     else:
         codes = order_by_name(classes)
@@ -71,10 +72,6 @@ def add_legend(
     else:
         ax.add_artist(legend).set_clip_on(False)
     return legend.get_window_extent().height / ax.figure.dpi
-
-
-def _do_repeat(colors: np.ndarray) -> bool:
-    return len(np.unique(colors, axis=0)) < len(colors)
 
 
 def _count_columns(names: Sequence[str], width: float) -> int:

@@ -21,14 +21,14 @@ _WIDTH, _MOST_STRATA = 11, 10
 
 
 def summary(result: PQAResult, *, title: object = None, figure: Figure | None = None) -> Figure:
-    """The figures of a result, over its layout, null, classes and pairs. Returns the Figure.
+    """The numbers of a result, over its layout, null, classes and pairs. Returns the Figure.
 
     `title` names the data. `figure` is an empty Figure to size and fill in place of a new one.
     """
     _style.check_result(result)
     rows = _panels(result)
     heading = wrap(full_title(result, title), 0.62 * _WIDTH)
-    lead = typeset("\n".join([" ".join(words.headline(result)), _figures_in_a_line(result)]))
+    lead = typeset("\n".join([" ".join(words.headline(result)), _numbers_in_a_line(result)]))
     lead = wrap(lead, 0.88 * _WIDTH)
     notes = wrap(f"{' '.join(result.notes)}\n{words.settings(result)}".strip(), _WIDTH)
 
@@ -62,9 +62,9 @@ def layout_of(result: PQAResult) -> Draw | None:
     if result.layout != "graph":
         return partial(draw_strip, result)
     points = result.coordinates
-    return (
-        partial(draw_scatter, result, points) if points is not None and can_place(points) else None
-    )
+    if points is None or not can_place(points):
+        return None
+    return partial(draw_scatter, result, points)
 
 
 def _panels(result: PQAResult) -> list[list[tuple[Draw, float]]]:
@@ -92,7 +92,7 @@ def _draw_square_null(result: PQAResult, ax: Axes) -> float:
     return draw_null(result, ax)
 
 
-def _figures_in_a_line(result: PQAResult) -> str:
+def _numbers_in_a_line(result: PQAResult) -> str:
     (_, *names), *columns = zip(*words.rows(result), strict=True)
     measures = []
     for measure, *cells in columns:

@@ -80,7 +80,7 @@ def draw_scatter(
     items = rng.permutation(np.flatnonzero(_are_placed(points)))
     if points.shape[1] == 1:
         points = np.column_stack([points, rng.random(len(points)) * np.ptp(points[items]) / 4])
-    sections = sections or stacked_strata(result, points)
+    sections = sections or _stacked_strata(result, points)
     parts, names, remarks = [items], ["observed"], []
     if sections:
         sizes = np.bincount(sections.codes[items] + 1)[1:]
@@ -112,7 +112,7 @@ def draw_scatter(
     return height + 0.15 + (add_class_legend(ax, result.classes, colors) if legend else 0)
 
 
-def stacked_strata(result: PQAResult, points: np.ndarray) -> Track | None:
+def _stacked_strata(result: PQAResult, points: np.ndarray) -> Track | None:
     """The strata, if they are like tissue sections that each have coordinates of their own."""
     strata, within = result.strata, result.contiguity_within
     # The two contiguities differ only by what edges between strata add.

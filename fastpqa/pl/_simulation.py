@@ -2,7 +2,6 @@
 
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -115,9 +114,8 @@ def grid_summary(
         for row, (values, part) in zip(rows, islice(slices, n_rows), strict=True):
             row.suptitle(_describe(dict(zip(others, values, strict=True))), x=0.005, ha="left")
             for ax, column in zip(row.subplots(1, 4), columns, strict=True):
-                _draw_map(
-                    part.pivot(index=shown[1], columns=shown[0], values=column), cells[column], ax
-                )
+                pivoted = part.pivot(index=shown[1], columns=shown[0], values=column)
+                _draw_map(pivoted, cells[column], ax)
         if n_rows < slices.ngroups:
             title += f" (the first {n_rows} of {slices.ngroups:,} slices of the grid)"
     figure.suptitle(
@@ -126,7 +124,7 @@ def grid_summary(
     return figure
 
 
-def _as_cells(table: Any, alpha: float) -> pd.DataFrame:
+def _as_cells(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame) or table.empty:
         raise ValueError("This needs one or more rows of a table from fastpqa.simulate.")
     cells = table if {*CELL_COLUMNS, *_VALUES} <= set(table) else power(table, alpha)
@@ -181,11 +179,11 @@ def _briefly(value: float, name: str) -> str:
     return "" if np.isnan(value) else f"{value:z.{digits}f}"
 
 
-def _describe(settings: dict[str, Any]) -> str:
+def _describe(settings: dict[str, str | float]) -> str:
     return ", ".join(f"{_SETTINGS.get(name, name)} = {_format(x)}" for name, x in settings.items())
 
 
-def _format(value: Any) -> str:
+def _format(value: str | float) -> str:
     if isinstance(value, str):
         return shorten(value)
     return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"

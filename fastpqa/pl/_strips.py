@@ -105,7 +105,7 @@ def draw_strip(
             title=title.replace("\n", " ") if tracks else "",
             drop=drop,
             n_blank=is_labelled.size - int(np.sum(track.codes >= 0)),
-            too_many="shaded by their median place" if is_shaded else "colours repeat",
+            if_repeated="shaded by their median place" if is_shaded else "colours repeat",
         )
     return ceiling - tops[-1] + _STRIP + drop + 0.15
 

@@ -101,9 +101,8 @@ def _spelled_out(value: object) -> str:
 
 def _count_shared(texts: Sequence[str]) -> int:
     """The length of the start that they all have."""
-    return sum(
-        1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
-    )
+    are_same = (len(set(letters)) == 1 for letters in zip(*texts, strict=False))
+    return sum(takewhile(bool, are_same))
 
 
 def _letters_wide(text: str) -> int:

@@ -13,8 +13,11 @@ _MOST_ROWS = 200
 _COUNT, _MEAN, _SCORE = "{:,.0f}".format, "{:z,.1f}".format, "{:z.3f}".format
 # Each column that is shown, in order, with its heading and format. Text has no format.
 _Columns = dict[str, tuple[str, Callable[[float], str] | None]]
-_TEST: _Columns = {"qvalue": ("q", format_chance), "pvalue": ("p", format_chance)}
-_TEST["zscore"] = "Z", _MEAN
+_TEST: _Columns = {
+    "qvalue": ("q", format_chance),
+    "pvalue": ("p", format_chance),
+    "zscore": ("Z", _MEAN),
+}
 _OF_CLASSES: _Columns = {
     "class": ("Class", None),
     "contiguity": ("Contiguity", _SCORE),
