@@ -1,10 +1,12 @@
 """`fastpqa autocorrelation`."""
 
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from fastpqa._data.columns import Values
 from fastpqa._null.options import check_options
 from fastpqa.cli import _options
 from fastpqa.cli._printing import print_scored, tell
@@ -46,11 +48,9 @@ def autocorrelation(
     source = Source(
         file, [strata], keys=[*values, *layouts.keys], joins=layouts.need_names, **others
     )
-    columns: dict[Any, Any] = {name: source.numbers(name) for name in values}
-    roll, within = (
-        Roll(f"{file} (see --names)", len(source.table), source.table.index),
-        source.column(strata),
-    )
+    columns: dict[Hashable, Values] = {name: source.numbers(name) for name in values}
+    roll = Roll(f"{file} (see --names)", len(source.table), source.table.index)
+    within = source.column(strata)
     ordering = layouts.read_one(source, within)
     table = correlate(columns, list(columns), roll, ordering, within, settings).reset_index()
     for note in source.notes:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from fastpqa.networks import Communities, Graph
 
 
-def _parse_k(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+def _parse_k(ctx: click.Context, param: click.Parameter, text: str | None) -> list[int] | None:
     if text is None:
         return None
     ks: list[int] = []

@@ -70,7 +70,7 @@ def compare(
         table = comparison.compare(
             {name: source.labels(name, categorical) for name in labels},
             orders or {"as given": Ordering()},
-            linkage=layouts.linkage,
+            linkage=layouts.linkages,
             strata={x: source.column(strata_of.get(x, strata_of.get(None))) for x in labels},
             units=source.column(units),
             replicates=source.replicates(replicates),

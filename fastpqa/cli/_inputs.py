@@ -1,9 +1,9 @@
 """The table that a command scores, and the matrices that go with its rows."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -48,23 +48,28 @@ class Source:
         numbers = [x.removesuffix(".0") for x in missing if re.fullmatch(r"-?\d+(\.0)?", x)]
         gaps = [*missing, *numbers, *(f"{number}.0" for number in numbers)]
         request = Request(
-            wanted + only_keys,
-            joins,
-            names_column,
-            sheet,
-            gaps or MISSING,
-            no_header,
-            only_keys,
-            sep,
+            columns=wanted + only_keys,
+            with_names=joins,
+            names_column=names_column,
+            sheet=sheet,
+            missing=gaps or MISSING,
+            no_header=no_header,
+            keys=only_keys,
+            sep=sep,
         )
-        self.path, self.table, self.prunes = path, _files.read_table(path, request), prune
-        self.colors: dict[str, dict[Any, str]] = self.table.attrs.pop("colors", {})
+        self.path, self.prunes = path, prune
+        self.table = _files.read_table(path, request)
+        self.colors: dict[str, dict[Hashable, str]] = self.table.attrs.pop("colors", {})
         self.notes: list[str] = []
         self.note_skipped(path, self.table.attrs.pop("skipped", []))
         if missing and not _files.holds_text(path):
             for name, column in self.table.items():
                 exact = column.convert_dtypes() if column.dtype.kind in "iu" else column
                 self.table[name] = exact.mask(column.astype(str).isin(gaps).to_numpy())
+
+    @property
+    def has_names(self) -> bool:
+        return not isinstance(self.table.index, pd.RangeIndex)
 
     def column(self, name: str | None) -> pd.Series | None:
         return None if name is None else self.table[name]
@@ -123,18 +128,17 @@ class Source:
     def _matched(self, name: str, data: pd.DataFrame | np.ndarray) -> pd.DataFrame | np.ndarray:
         """The matrix with its own names or, where it has none, with those of the table's rows."""
         known = self.table.index
-        has_names = not isinstance(known, pd.RangeIndex)
         if isinstance(data, pd.DataFrame) and are_saved_names(
             Roll(name, len(data), data.index), Roll(str(self.path), len(known), known)
         ):
-            if not has_names:
+            if not self.has_names:
                 tell(
                     f"Warning: {name} has item names ({examples(data.index)}) and {self.path} has "
                     "none, so their rows are matched by position. If a column has them, give it "
                     "as --names."
                 )
             return data
-        if has_names:
+        if self.has_names:
             self.notes.append(f"{name} has no item names, so its rows were matched by position.")
         if not isinstance(data, pd.DataFrame) or len(data) != len(known):
             return np.asarray(data)
@@ -144,8 +148,8 @@ class Source:
         place = "standard input" if path == STANDARD_INPUT else path
         self.notes += [f"Skipped {lines} in {place}." for lines in skipped]
 
-    def need_names(self, other: Path) -> None:
-        if isinstance(self.table.index, pd.RangeIndex):
+    def require_names(self, other: Path) -> None:
+        if not self.has_names:
             raise ValueError(
                 f"{other} lists items by name, but {self.path} has no column of names. "
                 "Say which column has them with --names."

@@ -26,7 +26,7 @@ _OF_EDGES = ("source", "target", "weight", "header")
 class Layouts(NamedTuple):
     file: Path
     given: list[tuple[str, str]]  # each kind with its text
-    linkage: Any  # one method, or several
+    linkages: tuple[str, ...]
     metric: str
     n_neighbors: int
     of_edges: dict[str, Any]
@@ -34,13 +34,8 @@ class Layouts(NamedTuple):
     @classmethod
     def take(cls, file: Path, options: dict[str, Any], *, only_one: bool) -> "Layouts":
         """Remove the options of `_options.layouts` from `options`."""
-        texts = {kind: options.pop(kind) for kind in _KINDS}
-        given = [
-            (kind, str(x))
-            for kind, xs in texts.items()
-            for x in (xs if isinstance(xs, tuple) else [xs])
-            if x is not None
-        ]
+        texts = {kind: _as_texts(options.pop(kind)) for kind in _KINDS}
+        given = [(kind, text) for kind in _KINDS for text in texts[kind]]
         if only_one and len(given) > 1:
             raise click.UsageError(
                 "Give only one of --sort-by, --order, --tree, --cluster, --graph and --near."
@@ -49,8 +44,14 @@ class Layouts(NamedTuple):
         for name, kind in (_NEEDS | dict.fromkeys(_OF_EDGES, "graph")).items():
             if _is_given(name) and not texts[kind]:
                 raise click.UsageError(f"Options such as {flags[name]} need {flags[kind]}.")
-        settings = (options.pop(name) for name in ("linkage", "metric", "n_neighbors"))
-        return cls(file, given, *settings, {name: options.pop(name) for name in _OF_EDGES})  # type: ignore[call-arg]
+        return cls(
+            file,
+            given,
+            linkages=_as_texts(options.pop("linkage")),
+            metric=options.pop("metric"),
+            n_neighbors=options.pop("n_neighbors"),
+            of_edges={name: options.pop(name) for name in _OF_EDGES},
+        )
 
     @property
     def keys(self) -> list[str]:
@@ -76,9 +77,8 @@ class Layouts(NamedTuple):
         return found
 
     def read_one(self, source: Source, within: pd.Series | None) -> Ordering:
-        return next(iter(self.read(source, within).values()), Ordering())._replace(
-            linkage=self.linkage
-        )
+        ordering = next(iter(self.read(source, within).values()), Ordering())
+        return ordering._replace(linkage=self.linkages[0])
 
     def _columns(self, kind: str, text: str) -> list[str]:
         if kind == "near" and "," in text and not Path(text).is_file():
@@ -114,20 +114,25 @@ class Layouts(NamedTuple):
 
         if source.has_entry(text):
             with _files.reading(self.file):
-                graph = _annotated.read_pairwise(self.file, text)
-                options = click.get_current_context().params
-                is_drawn = options.get("plot") or options.get("report")
-                key = is_drawn and picture_key(_annotated.embedding_names(self.file), text)
-                points = (
-                    np.asarray(_annotated.read_embedding(self.file, key), float)[:, :2]
-                    if key
-                    else None
-                )
-            return Ordering("graph", graph, coordinates=points)
+                matrix = _annotated.read_pairwise(self.file, text)
+                return Ordering("graph", matrix, coordinates=_points_to_draw(self.file, text))
         graph = read_graph(text, attributes=(), **self.of_edges)
         if not (isinstance(graph.nodes.index, pd.RangeIndex) or are_row_numbers(graph.nodes.index)):
-            source.need_names(Path(text))
+            source.require_names(Path(text))
         return Ordering("graph", graph)
+
+
+def _as_texts(value: object) -> tuple[str, ...]:
+    """What an option was given, whether or not it may be repeated."""
+    values = value if isinstance(value, tuple) else [value]
+    return tuple(str(x) for x in values if x is not None)
+
+
+def _points_to_draw(file: Path, graph: str) -> np.ndarray | None:
+    options = click.get_current_context().params
+    is_drawn = options.get("plot") or options.get("report")
+    key = is_drawn and picture_key(_annotated.embedding_names(file), graph)
+    return np.asarray(_annotated.read_embedding(file, key), float)[:, :2] if key else None
 
 
 def _is_given(name: str) -> bool:
@@ -140,7 +145,7 @@ def _read_order(source: Source, path: Path) -> Ordering:
     source.note_skipped(path, skipped)
     if not isinstance(order, pd.Index):
         return Ordering("order", order)
-    source.need_names(path)
+    source.require_names(path)
     return Ordering("rows", locate(order, names, str(path), str(source.path)))
 
 
@@ -148,7 +153,7 @@ def _read_tree(source: Source, path: Path) -> Tree:
     tree, names = _files.read_tree(path), source.table.index
     if tree.names is None:
         return tree
-    source.need_names(path)
+    source.require_names(path)
     is_known = find(tree.names, names, str(source.path)) >= 0
     if is_known.all() or is_known.sum() < 2:
         return tree

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 
 from fastpqa._null.options import METHODS, NULLS, check_options
 from fastpqa._support.extras import require
 
+Decorator: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
 PATH = click.Path(path_type=Path, allow_dash=True)
 
 
-def _together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def _together(*decorators: Decorator) -> Decorator:
     return lambda command: reduce(lambda x, decorate: decorate(x), reversed(decorators), command)
 
 
@@ -79,8 +80,11 @@ table_file = _together(
 )
 
 
-def edge_list(no_header: str = "--no-edge-header") -> Callable[[Any], Any]:
-    """They arrive under the names of `read_graph`'s arguments. `table_file` has --no-header."""
+def edge_list(no_header: str = "--no-edge-header") -> Decorator:
+    """They arrive under the names of `read_graph`'s arguments.
+
+    Beside `table_file`, whose --no-header is for FILE, that of the edges needs another name.
+    """
     return _together(
         click.option("--source", metavar="COLUMN", help="One end of each edge: title or number."),
         click.option("--target", metavar="COLUMN", help="The other end."),
@@ -89,17 +93,17 @@ def edge_list(no_header: str = "--no-edge-header") -> Callable[[Any], Any]:
     )
 
 
-def once(ctx: click.Context, param: click.Parameter, given: tuple) -> Any:
+def once(ctx: click.Context, param: click.Parameter, given: tuple[object, ...]) -> object:
     """For an option with `multiple=True`, since click would keep only its last value."""
     if len(given) > 1:
         raise click.BadParameter("Give it once. `fastpqa compare` takes several.")
     return given[0] if given else None
 
 
-def layouts(multiple: bool) -> Callable[[Any], Any]:
+def layouts(multiple: bool) -> Decorator:
     """They arrive as `Layouts.take` expects them."""
 
-    def option(*names: str, **settings: Any) -> Callable[[Any], Any]:
+    def option(*names: str, **settings: Any) -> Decorator:
         return click.option(*names, multiple=True, callback=None if multiple else once, **settings)
 
     return _together(
@@ -140,6 +144,6 @@ def take_null_settings(given: dict[str, Any]) -> dict[str, Any]:
 
 def connect(address: str | None) -> AbstractContextManager[Any]:
     """A client of the Dask scheduler at `address`, or None."""
-    return (
-        nullcontext() if address is None else require("distributed", extra="dask").Client(address)
-    )
+    if address is None:
+        return nullcontext()
+    return require("distributed", extra="dask").Client(address)

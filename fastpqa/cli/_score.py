@@ -91,13 +91,10 @@ def score(
     columns = [labels, strata, units, None if replicates == "items" else replicates]
     source = Source(file, columns, keys=layouts.keys, joins=joins, **others)
     column = source.labels(labels, categorical)
-    items = encode_items(
-        column, source.column(strata), source.column(units), source.replicates(replicates)
-    )
+    within = source.column(strata)
+    items = encode_items(column, within, source.column(units), source.replicates(replicates))
     items = items._replace(roll=items.roll._replace(place=f"{file} (see --names)"))
-    (result,) = assess_columns(
-        {None: items}, layouts.read_one(source, source.column(strata)), settings
-    )
+    (result,) = assess_columns({None: items}, layouts.read_one(source, within), settings)
     result = dataclasses.replace(
         result, colors=source.colors.get(str(labels), {}), remarks=source.notes
     )

@@ -15,7 +15,9 @@ _RANGE = re.compile(r"(\d{1,10})(?:\.\.|:)(\d{1,10})")
 _LONGEST_RANGE = 1_000_000
 
 
-def _numbers(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> Any:
+def _numbers(
+    ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
+) -> list[float] | None:
     if param.name == "sizes" and len(given) > 1:
         raise click.BadParameter("Give it once: a run has one list of sizes.")
     values: list[float] = []
@@ -32,7 +34,7 @@ def _numbers(ctx: click.Context, param: click.Parameter, given: tuple[str, ...])
     return values or None
 
 
-def _list_option(*names: str, **settings: Any) -> Any:
+def _list_option(*names: str, **settings: Any) -> _options.Decorator:
     return click.option(*names, multiple=True, metavar="LIST", callback=_numbers, **settings)
 
 

@@ -96,6 +96,13 @@ def test_simulate(run):
         ("simulate --items 1,000 --classes 2", "Write 1000"),
         ("simulate --items 10", "n_classes"),
         ("simulate --items 10 --classes 2 --out t.csv", "Choose another file"),
+        # No option is dropped in silence.
+        ("score t.csv --labels a --linkage average", "need --cluster"),
+        ("compare t.csv --labels a --metric cosine", "need --cluster"),
+        ("score t.csv --labels a --labels b", "Give it once"),
+        ("score t.csv --labels a --sort-by b --sort-by c", "Give it once"),
+        ("simulate --sizes 5,5 --sizes 9,9", "Give it once"),
+        ("simulate --sizes 5,5 --out -", "file name"),
     ],
 )
 def test_bad_input_gets_a_message_and_status_2(run, arguments, message):
@@ -113,21 +120,6 @@ def test_warnings_are_one_line_from_a_real_process():
     assert done.stdout.startswith("PQA of 5 items in 3 classes")
     assert done.stderr.startswith("Warning: Labels that differ only in letter case")
     assert done.stderr.count("\n") == 1
-
-
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        ("score t.csv --labels a --linkage average", "need --cluster"),
-        ("compare t.csv --labels a --metric cosine", "need --cluster"),
-        ("score t.csv --labels a --labels b", "Give it once"),
-        ("score t.csv --labels a --sort-by b --sort-by c", "Give it once"),
-        ("simulate --sizes 5,5 --sizes 9,9", "Give it once"),
-        ("simulate --sizes 5,5 --out -", "file name"),
-    ],
-)
-def test_no_option_is_dropped_in_silence(run, line, message):
-    assert message in run(*line.split(), status=2).stderr
 
 
 def test_lengths_that_cannot_be_scored_are_named(run):

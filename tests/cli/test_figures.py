@@ -10,9 +10,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from click.testing import CliRunner
-
-from fastpqa.cli import main
 
 COMMANDS = {
     "score": ["score", "my cells.csv", "--labels", "$type^$"],
@@ -22,16 +19,9 @@ COMMANDS = {
 
 
 @pytest.fixture(autouse=True)
-def _cells(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _cells(run):
     table = {"$type^$": list("AAAABABBBBCCCC?C"), "flat": "x", "time": np.arange(16) // 2}
     pd.DataFrame(table).to_csv("my cells.csv", index=False)
-
-
-def run(*words, status=0):
-    outcome = CliRunner().invoke(main, words, catch_exceptions=False)
-    assert outcome.exit_code == status, outcome.output
-    return outcome
 
 
 def files():
@@ -46,7 +36,7 @@ def files():
         ("simulate", "a.svg", b"<?xml"),
     ],
 )
-def test_plot_is_written_and_changes_nothing_else(command, name, start):
+def test_plot_is_written_and_changes_nothing_else(run, command, name, start):
     words = *COMMANDS[command], "--seed", "1"
     with mpl.rc_context({"text.usetex": True, "font.size": 90}):
         settings = dict(mpl.rcParams)
@@ -58,28 +48,28 @@ def test_plot_is_written_and_changes_nothing_else(command, name, start):
 
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("name", ["figure.docx", "figure", "-"])
-def test_an_unknown_suffix_is_refused_before_the_work(command, name):
+def test_an_unknown_suffix_is_refused_before_the_work(run, command, name):
     outcome = run(*COMMANDS[command], "--plot", name, status=2)
     assert ".png, .pdf or .svg" in outcome.stderr
     assert not outcome.stdout
     assert not files()
 
 
-def test_a_report_must_be_html():
+def test_a_report_must_be_html(run):
     assert ".html" in run(*COMMANDS["score"], "--report", "page.pdf", status=2).stderr
 
 
 @pytest.mark.parametrize(
     ("module", "output"), [("matplotlib", ["--plot", "a.png"]), ("jinja2", ["--report", "a.html"])]
 )
-def test_a_missing_extra_is_refused_before_the_work(module, output, monkeypatch):
+def test_a_missing_extra_is_refused_before_the_work(run, module, output, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     outcome = run(*COMMANDS["score"], *output, status=2)
     assert "'plot' extra" in outcome.stderr
     assert not outcome.stdout
 
 
-def test_a_failed_write_leaves_the_old_file(monkeypatch):
+def test_a_failed_write_leaves_the_old_file(run, monkeypatch):
     def fill_the_disk(path, data):
         path.write_text("half")
         raise OSError("No space left on device")
@@ -91,7 +81,7 @@ def test_a_failed_write_leaves_the_old_file(monkeypatch):
     assert Path("a.svg").read_text() == "old"
 
 
-def test_the_command_on_the_page_repeats_a_run_that_had_no_seed():
+def test_the_command_on_the_page_repeats_a_run_that_had_no_seed(run):
     others = "--sort-by", "time", "--missing", "?", "--missing", "", "--resamples", "99"
     first = run(*COMMANDS["score"], *others, "--report", "page.html")
     page = Path("page.html").read_bytes()
@@ -102,7 +92,7 @@ def test_the_command_on_the_page_repeats_a_run_that_had_no_seed():
     assert Path("page.html").read_bytes() == page
 
 
-def test_the_page_spells_a_flag_that_was_turned_off():
+def test_the_page_spells_a_flag_that_was_turned_off(run):
     Path("edges.txt").write_text("".join(f"{i} {i + 1}\n" for i in range(15)))
     others = "--graph", "edges.txt", "--no-edge-header", "--report", "page.html"
     first = run(*COMMANDS["score"], *others)
@@ -111,7 +101,7 @@ def test_the_page_spells_a_flag_that_was_turned_off():
     assert page.find("dt", string="--no-edge-header").find_next("dd").text == "True"
 
 
-def test_anndata_colours_reach_the_figure():
+def test_anndata_colours_reach_the_figure(run):
     obs = pd.DataFrame({"type": pd.Categorical(list("BBBAAA"))}, list("uvwxyz"))
     anndata.AnnData(obs=obs, uns={"type_colors": ["#123456", "#abcdef"]}).write_h5ad("a.h5ad")
     run("score", "a.h5ad", "--labels", "type", "--plot", "a.svg")

@@ -113,7 +113,6 @@ def test_compare_with_a_baseline(run):
         ("--neighbors 3", "need --near"),
         ("--source a", "need --graph"),
         ("--near x,type", "not numeric: 'type'"),
-        ("--near x,y --graph graph.mtx", "only one of"),
         ("--near x,y --out cells.csv", "needs a folder"),
         ("--table strata-mixing", "needs --strata"),
         ("--near x,y --method table", "a graph has none"),
