@@ -61,18 +61,37 @@ def test_start_of_the_command(race, who):
     assert not race(python, *arguments, rounds=9).stderr
 
 
-@pytest.mark.parametrize("n", [250, 10**4, 10**6])
-def test_first_call_ever(race, n, tmp_path):
-    code = f"import fastpqa; print(fastpqa.pqa([i // 9 % 47 for i in range({n})]))"
-    run = race(python, "-c", code, NUMBA_CACHE_DIR=str(tmp_path), rounds=1, warm_up=list)
+FIRST_CALLS = {
+    "the README's": ["-m", "fastpqa", "score", "examples/digits.csv", "--labels", "digit"],
+    **{
+        name: ["-c", f"import fastpqa, numpy as np; x = np.arange({n}); print(fastpqa.pqa({call}))"]
+        for name, n, call in [
+            ("short", 250, "x // 9 % 47"),
+            ("a million", 10**6, "x // 9 % 47"),
+            ("strata", 10**4, "x // 9 % 47, strata=x % 5"),
+            ("graph", 10**4, "x * x % 47, graph=fastpqa.neighbors(np.c_[x % 100, x // 100])"),
+            ("Ward's tree", 10**4, "x // 9 % 47, tree=fastpqa.linkage(np.c_[x % 100, x // 100])"),
+        ]
+    },
+}
+
+
+@pytest.mark.parametrize("who", FIRST_CALLS)
+def test_first_call_ever(race, who, tmp_path):
+    run = race(python, *FIRST_CALLS[who], NUMBA_CACHE_DIR=str(tmp_path), rounds=1, warm_up=list)
     assert b"noise" in run.stdout
 
 
-def test_delay_after_ctrl_c(race):
-    code = (
-        "import fastpqa; draw = lambda count: fastpqa.null_distribution([999] * 9999, count)\n"
-        "draw(1); print(); draw(10**6)"
-    )
+@pytest.mark.parametrize(
+    "call",
+    [
+        "null_distribution([999] * 9999, count)",
+        "simulate(2 * 10**8, 30, 0.5, n_repeats=count, n_resamples=2)",
+        "simulate(min(count * 10**6, 2 * 10**8), 3000, 0.5, n_repeats=count, n_resamples=2)",
+    ],
+)
+def test_delay_after_ctrl_c(race, call):
+    code = f"import fastpqa\nfor count in 1, 10**6: fastpqa.{call}; print()"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-uc", code], **pipes) as process:
         process.stdout.readline()

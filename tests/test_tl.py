@@ -94,6 +94,14 @@ def test_wrong_arguments_are_named(adata):
         fastpqa.tl.pqa(adata, "type", strata=adata.obs["batch"])
     with pytest.raises(ValueError, match="key_added"):
         fastpqa.tl.pqa(adata, "type", key_added="type_colors")
+    with pytest.raises(ValueError, match="n_neighbors needs"):
+        fastpqa.tl.pqa(adata, "type", n_neighbors=15)
+    with pytest.raises(ValueError, match="do not go with near"):
+        fastpqa.tl.pqa(adata, "type", near="X_pca", n_pcs=3)
+    with pytest.raises(TypeError, match=r"adata.obs\["):
+        fastpqa.compare(adata, {"as given": None})
+    with pytest.raises(TypeError, match="not its name 'batch'"):
+        fastpqa.compare(adata.obs["type"], {"as given": None}, replicates="batch")
 
 
 def test_views_and_backed_files(adata, tmp_path, recwarn):

@@ -147,6 +147,6 @@ def _as_numbers(column: Values) -> np.ndarray:
     if kind not in ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"):
         raise ValueError(
             f"The values ({examples(series.dropna().unique())}) are neither numbers nor ordered "
-            "categories. Score classes with pqa, or give the categories an order."
+            "categories. Classes are for pqa or `fastpqa score`, unless you give them an order."
         )
     return series.to_numpy(float, na_value=np.nan)

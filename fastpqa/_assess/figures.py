@@ -9,6 +9,7 @@ import numpy as np
 
 from fastpqa._data.hierarchy import Hierarchy, Ties
 from fastpqa._data.names import Names
+from fastpqa._data.pairs import count_pairs
 from fastpqa._data.sample import LayoutKind, Sample
 from fastpqa._data.tree import Tree
 from fastpqa._null.models import AmongUnits
@@ -157,6 +158,12 @@ class Figures:
         return self._sample.layout.source
 
     @setting
+    def n_neighbors(self) -> int | None:
+        """How many each item chose, if fastpqa built the graph."""
+        nearest = self._sample.layout.nearest
+        return nearest.n_neighbors if nearest else None
+
+    @setting
     def n_edges(self) -> int | None:
         return self._sample.neighbours.total if self.layout == "graph" else None
 
@@ -284,6 +291,17 @@ class Figures:
     @property
     def _options(self) -> Options:
         return self._evaluation.options
+
+    @cached_property
+    def _labels_are_of_replicates(self) -> bool:
+        labels, owners = self._sample.labels, self._sample.replicates
+        if owners is None or owners.sizes.size == self.n_items:
+            return False
+        shape = owners.sizes.size, labels.sizes.size
+        return (
+            shape[0] >= shape[1]
+            and count_pairs(owners.codes, labels.codes, shape).counts.size == shape[0]
+        )
 
     @cached_property
     def _jackknife(self) -> Jackknife | None:

@@ -29,6 +29,10 @@ def methods(r: Figures) -> str:
         f"The null was that of {null}.",
         _test(r),
     ]
+    if nearest := r._sample.layout.nearest:
+        where = " within its group" * nearest.is_within_groups
+        others = counted(nearest.n_neighbors, "nearest neighbour")
+        sentences.insert(1, f"The graph joined each item to its {others}{where}.")
     for count, lack in (r.n_unordered, "place in the layout"), (r.n_missing, "label"):
         sentences[1:1] = [f"We left out {counted(count, 'item')} with no {lack}."] * bool(count)
     if r.layout != "graph":

@@ -8,10 +8,10 @@ import numpy as np
 
 from fastpqa._data.columns import Values
 from fastpqa._data.items import title_of
-from fastpqa._data.names import Roll, match_built, match_names, names_of
+from fastpqa._data.names import Roll, match_built, names_of
 from fastpqa._data.neighbours import Chain
 from fastpqa._data.sample import Layout
-from fastpqa._data.tree import Tree
+from fastpqa._data.tree import Leaves, Tree, match_leaves
 from fastpqa.order._keys import order_by_key
 from fastpqa.order._positions import order_by_positions
 from fastpqa.order._tree import as_tree, hang_from
@@ -57,6 +57,10 @@ class Ordering(NamedTuple):
         value = self.value
         if value is None:
             return Layout("row order", slice(None), Chain(roll.size))
+        if self.kind == "order" and isinstance(value, Leaves) and value.names is not None:
+            row_of = np.arange(roll.size)[match_leaves(value, value.size, roll)]
+            leaves = order_by_positions(value, Roll("the tree", value.size))
+            return Layout("order", row_of[leaves], Chain(value.size))
         if self.kind == "order":
             return Layout("order", order_by_positions(value, roll), Chain(roll.size))
         if self.kind == "rows":  # Some of them, which a file has listed by name.
@@ -65,8 +69,7 @@ class Ordering(NamedTuple):
             return order_by_key(value, roll, seed)
         if self.kind == "tree":
             tree = as_tree(value)
-            find = match_built if tree.in_row_order else match_names
-            return hang_from(tree, find(Roll("the tree", tree.n_leaves, tree.names), roll), seed)
+            return hang_from(tree, match_leaves(tree, tree.n_leaves, roll), seed)
         if self.kind == "cluster":
             check_method(self.linkage, self.metric)
             shape: Any = getattr(value, "shape", None) or (len(value), 0)

@@ -19,7 +19,7 @@ def as_text(r: Figures) -> str:
     ]
     lead, remarks = (
         [textwrap.fill(text, 80) for text in part]
-        for part in (headline(r), [*notes(r), settings(r)])
+        for part in (headline(r), [*notes(r), *settings(r).splitlines()])
     )
     return "\n".join([title(r), *lead, "", *table, "", *remarks])
 
@@ -62,9 +62,9 @@ def headline(r: Figures) -> list[str]:
     if r.contiguity_interval and not math.isnan(r.contiguity_interval[0]):
         interval = " (95% interval {:z.3f} to {:z.3f})".format(*r.contiguity_interval)
     lines = [f"Contiguity {r.contiguity:z.3f}{interval}: {verdict(r)}."]
-    if r.contiguity_within is not None:
-        value = _number(r.contiguity_within, ".3f")
-        lines.append(f"Contiguity within strata, each laid out alone: {value}.")
+    if r.contiguity_within not in (None, r.contiguity):
+        how = "without the edges between them" if r.layout == "graph" else "each laid out alone"
+        lines.append(f"Contiguity within strata, {how}: {_number(r.contiguity_within, '.3f')}.")
     return lines
 
 
@@ -114,7 +114,7 @@ def rows(r: Figures) -> list[list[str]]:
 def format_pvalue(pvalue: float, r: Figures) -> str:
     if pvalue * (r.n_resamples + 1) < 1.5:  # No draw reached the observed value.
         return f"p <= {1 / r.n_resamples:.3g}"
-    return f"p = {pvalue:.3g}"
+    return f"p = {pvalue:.2g}"
 
 
 def settings(r: Figures) -> str:
@@ -128,7 +128,8 @@ def settings(r: Figures) -> str:
         draws += f', null="{r.null}"'
     elif r.method == "bound":
         draws = f"Exact Z and a bound on p{where and ' for shuffles' + where}"
-    edges = f"{counted(r.n_edges, 'edge')}. " if r.n_edges else ""
+    nearest = f" to {counted(r.n_neighbors, 'nearest neighbour')}" if r.n_neighbors else ""
+    edges = f"{counted(r.n_edges, 'edge')}{nearest}.\n" if r.n_edges else ""
     return f"{edges}{draws}, seed {r.seed}, fastpqa {r.version}"
 
 
@@ -148,8 +149,13 @@ def notes(r: Figures) -> list[str]:
         found.append(
             "The interval is undefined: without some replicate, nothing is left to measure."
         )
+    if r._labels_are_of_replicates:
+        found.append(
+            "Each replicate has a single label. If labels belong to whole samples, as a treatment "
+            "does, this p-value is far too small: give the samples as units instead."
+        )
     if r.contiguity_noise > 0.5:
-        found.append("High noise means well mixed classes, which is the aim if they are batches.")
+        found.append("Noise measures mixing, so for batch labels more of it is better.")
     if math.isnan(r.contiguity_zscore) or (math.isnan(r.zscore) and r.layout != "graph"):
         found.append(
             "A Z is undefined: every shuffle gave the same value. The p-value still holds."
@@ -175,9 +181,9 @@ def notes_on_correlation(r: Figures) -> list[str]:
     if math.isnan(r.score):
         found.append("A score is undefined: the shuffles are as grouped as the sorted labels.")
     elif r.score_interval and len({f"{end:z.2f}" for end in r.score_interval}) > 1:
-        orders = "Flipping the tree's branches" if r.tree else "Breaking ties another way"
-        span = "{:z.2f} to {:z.2f}".format(*r.score_interval)
-        found.append(f"{orders} moves the serial correlation's score from {span} (95%).")
+        orders = "flip the tree's branches" if r.tree else "break the ties"
+        span = "between {:z.2f} and {:z.2f}".format(*r.score_interval)
+        found.append(f"95% of the ways to {orders} give a serial correlation score {span}.")
     # Short vectors can score above 1.
     gap, cause = min(r.score, 1) - r.contiguity, None
     is_significant, is_contiguous = r.pvalue <= LEVEL, r.contiguity_pvalue <= LEVEL

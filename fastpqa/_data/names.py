@@ -2,7 +2,7 @@
 
 import re
 import sys
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,25 @@ class Roll(NamedTuple):
     place: str  # What a message calls that input.
     size: int
     names: "Names | None" = None
+
+
+class NamedArray(np.ndarray):
+    """An array that refers to items by number, and keeps their names through copies and pickles."""
+
+    names: "Names | None" = None
+
+    def __array_finalize__(self, source: Any) -> None:
+        if isinstance(source, NamedArray) and source.shape == self.shape:  # Not a part of it.
+            vars(self).update(vars(source))
+
+    def __reduce__(self) -> tuple:
+        return np.ndarray.view, (np.asarray(self), type(self)), vars(self)
+
+    def __setstate__(self, state: Any) -> None:
+        vars(self).update(state)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else array.view(np.ndarray)
 
 
 def match(wanted: Roll, known: Roll) -> np.ndarray | slice:

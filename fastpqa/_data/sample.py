@@ -16,6 +16,13 @@ from fastpqa._support.messages import counted
 LayoutKind: TypeAlias = Literal["row order", "order", "sort key", "tree", "graph"]
 
 
+class Nearest(NamedTuple):
+    """How `neighbors` built a graph."""
+
+    n_neighbors: int
+    is_within_groups: bool
+
+
 class Layout(NamedTuple):
     """How some of the input's rows are laid out, whatever their labels."""
 
@@ -26,6 +33,7 @@ class Layout(NamedTuple):
     tree: Tree | None = None  # As drawn.
     is_partition: bool = False  # Whether the sort key names groups.
     coordinates: np.ndarray | None = None  # Where to draw each item of a graph.
+    nearest: Nearest | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastpqa._data.names import Names
+from fastpqa._data.names import NamedArray, Names, Roll, match_built, match_names
 from fastpqa._kernels.arrange import scatter, shuffle_groups
 from fastpqa._kernels.trees import count_leaves, find_heirs, find_splits, is_linkage, place_nodes
 from fastpqa._support.lazy import cached_property
+
+
+class Leaves(NamedArray):
+    in_row_order: bool = True
+
+
+def match_leaves(tree: "Tree | Leaves", n_leaves: int, roll: Roll) -> np.ndarray | slice:
+    """The row in `roll` of each leaf, by its number."""
+    find = match_built if tree.in_row_order else match_names
+    return find(Roll("the tree", n_leaves, tree.names), roll)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,9 +85,14 @@ class Tree:
 
     @cached_property
     def leaves(self) -> np.ndarray:
-        """The leaves from left to right."""
-        leaves = np.arange(self.n_leaves)
-        return scatter(leaves, self.places, np.empty_like(leaves))
+        """The leaves from left to right. As an `order`, they are matched as the tree's are."""
+        numbers = np.arange(self.n_leaves)
+        leaves = scatter(numbers, self.places, np.empty_like(numbers))
+        if self.names is None:
+            return leaves
+        named = leaves.view(Leaves)
+        named.names, named.in_row_order = self.names, self.in_row_order
+        return named
 
     def drawn(self, seed: int) -> "Tree":
         """The tree without inner branches of length 0, and with its polytomies in random order.

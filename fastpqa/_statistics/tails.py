@@ -15,6 +15,7 @@ from fastpqa._support.threads import map_steps
 _TIGHT = 0.9
 # A hub has this many times the mean degree.
 _HUB = 8
+_LEAST = 1e-300  # Below this, a p-value would lose its digits, or round to 0.
 
 
 def two_sided(
@@ -57,5 +58,5 @@ def _two_sided(counts: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> np
     fitted = special.betainc(a, b, np.where(is_high, chance, 1 - chance))
     is_tight, shifted = variance < _TIGHT * mean, np.zeros(x.size)
     shifted[is_tight] = special.gammainc((abs(x - mean) + variance)[is_tight], variance[is_tight])
-    pvalues[can_vary] = np.minimum(1, 2 * np.maximum(fitted, shifted))
+    pvalues[can_vary] = np.clip(2 * np.maximum(fitted, shifted), _LEAST, 1)
     return pvalues

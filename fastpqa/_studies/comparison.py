@@ -88,6 +88,8 @@ def compare(
     options = check_options(n_resamples, null, method, rng, workers)
     if executor is not None and workers is None:
         options = options._replace(workers=1)
+    if hasattr(labels, "obs"):
+        raise TypeError('labels must be columns, such as adata.obs[["cell_type", "batch"]].')
     columns = named_columns(labels, "labels")
     check_sampler(
         method,
@@ -97,6 +99,9 @@ def compare(
     orderings = as_orderings(orders, n_items, linkage, metric)
     _check_baseline(baseline, orderings, replicates)
     others = {name: (x, units, replicates) for name, x in _strata_of(columns, strata).items()}
+    for role, given in {"strata": strata, "units": units, "replicates": replicates}.items():
+        if isinstance(given, str) and (role, given) != ("replicates", "items"):
+            raise TypeError(f"{role} must be the column itself, and not its name {given!r}.")
     joined = list(_join(columns, others, orderings, n_items, options))
     _hang_trees(joined, list(orderings.values()), options, executor)
 
@@ -151,22 +156,26 @@ def _join(
     usual_length: int,
     options: Options,
 ) -> Iterator[_Column]:
-    """Columns that list the same items share their layouts."""
-    roll, layouts = None, []
+    """Columns that list the same items share their layouts. Neighbours are found within strata."""
+    joined: dict[tuple[int, ...], list[Layout]] = {}
+    is_near = any(ordering.kind == "near" for ordering in orderings.values())
     for name, labels in columns.items():
-        items = None
+        items, strata = None, others[name][0]
         try:
             items = encode_items(labels, *others[name])
-            if roll is None or roll.names is not items.roll.names or roll.size != items.roll.size:
-                layouts = [_join_one(*entry, items, options) for entry in orderings.items()]
-                roll = items.roll
+            key = id(items.roll.names), items.roll.size, id(strata) * is_near
+            if key not in joined:
+                joined[key] = [
+                    _join_one(title, ordering._replace(within=strata), items, options)
+                    for title, ordering in orderings.items()
+                ]
         except (TypeError, ValueError) as error:
             if items and items.roll.size == usual_length:
                 raise  # The ordering is at fault, not this column.
             yield _Column(None, [], str(error))
         else:
             warn_of_look_alikes(items.labels.values)
-            yield _Column(items, layouts)
+            yield _Column(items, joined[key])
 
 
 def _join_one(name: Hashable, ordering: Ordering, items: Items, options: Options) -> Layout:

@@ -36,7 +36,8 @@ def autocorrelation(
 ) -> None:
     """Give Moran's I of each --values column of FILE, with its Z, p-value and q-value.
 
-    Repeat --values as often as you like. With no layout, the rows are taken as in order.
+    Repeat --values as often as you like. With no layout, the rows are taken as in order. For the
+    genes of AnnData, use fastpqa.tl.autocorrelation in Python.
     """
     from fastpqa._assess.autocorrelation import correlate
     from fastpqa._data.names import Roll
@@ -53,6 +54,8 @@ def autocorrelation(
     within = source.column(strata)
     ordering = layouts.read_one(source, within)
     table = correlate(columns, list(columns), roll, ordering, within, settings).reset_index()
+    if (table["reason"] != "").all():
+        raise ValueError(f"In the column {values[0]!r}: {table['reason'].iloc[0]}")
     for note in source.notes:
         tell(note)
     shown = [name for name in table if name != "reason" and (strata or name != "expected")]

@@ -12,8 +12,11 @@ from fastpqa.cli._printing import print_scored, tell
 
 _SHOWN_AS_TEXT = [
     *("labels", "order", "agreement", "contiguity", "contiguity_low", "contiguity_high"),
-    *("contiguity_within", "difference", "difference_pvalue", "contiguity_zscore"),
-    *("contiguity_qvalue", "score", "n_items", "n_classes"),
+    *("contiguity_within", "contiguity_zscore", "contiguity_qvalue", "score", "n_items"),
+]
+_SHOWN_WITH_BASELINE = [
+    *("labels", "order", "contiguity"),
+    *("difference", "difference_low", "difference_high", "difference_pvalue"),
 ]
 
 
@@ -65,13 +68,14 @@ def compare(
     strata_of = _strata_of(labels, strata)
     columns = [*labels, *strata_of.values(), units, None if replicates == "items" else replicates]
     source = Source(file, columns, keys=layouts.keys, joins=layouts.need_names, **others)
-    orders = layouts.read(source, source.column(strata_of.get(None)))
+    orders = layouts.read(source)
+    groups = {owner: source.column(name) for owner, name in strata_of.items()}
     with _options.connect(scheduler) as client:
         table = comparison.compare(
             {name: source.labels(name, categorical) for name in labels},
             orders or {"as given": Ordering()},
             linkage=layouts.linkages,
-            strata={x: source.column(strata_of.get(x, strata_of.get(None))) for x in labels},
+            strata={x: groups.get(x, groups.get(None)) for x in labels},
             units=source.column(units),
             replicates=source.replicates(replicates),
             executor=client,
@@ -79,7 +83,8 @@ def compare(
         )
     for note in source.notes:
         tell(note)
-    shown = [name for name in _SHOWN_AS_TEXT if name in table and table[name].notna().any()]
+    wanted = _SHOWN_AS_TEXT if settings["baseline"] is None else _SHOWN_WITH_BASELINE
+    shown = [name for name in wanted if name in table and table[name].notna().any()]
     titles = table["labels"] + " in " + table["order"]
     print_scored(table, shown, titles, "seed", settings["rng"], output_format)
     if plot is not None:

@@ -69,23 +69,28 @@ class Layouts(NamedTuple):
         trees = [path for path in paths if suffix_of(path) in _treeview.SUFFIXES]
         return paths + [path.with_suffix(suffix) for path in trees for suffix in _treeview.SUFFIXES]
 
-    def read(self, source: Source, within: pd.Series | None) -> dict[str, Ordering]:
+    def read(self, source: Source) -> dict[str, Ordering]:
         texts, found = [text for _, text in self.given], {}
         for kind, text in self.given:
             title = text if texts.count(text) == 1 else f"{text} ({kind.replace('_', ' ')})"
-            found[title] = self._read(kind, text, source, within)._replace(source=text)
+            found[title] = self._read(kind, text, source)._replace(source=text)
         return found
 
     def read_one(self, source: Source, within: pd.Series | None) -> Ordering:
-        ordering = next(iter(self.read(source, within).values()), Ordering())
-        return ordering._replace(linkage=self.linkages[0])
+        if not self.given and suffix_of(self.file) in _annotated.SUFFIXES:
+            source.notes.append(
+                "This is the order of the file's rows. To use an embedding or a graph, give one "
+                "such as --near X_pca or --graph connectivities."
+            )
+        ordering = next(iter(self.read(source).values()), Ordering())
+        return ordering._replace(linkage=self.linkages[0], within=within)
 
     def _columns(self, kind: str, text: str) -> list[str]:
-        if kind == "near" and "," in text and not Path(text).is_file():
+        if kind in ("near", "cluster") and "," in text and not Path(text).is_file():
             return text.split(",")
         return [text] * (kind == "sort_by")
 
-    def _read(self, kind: str, text: str, source: Source, within: pd.Series | None) -> Ordering:
+    def _read(self, kind: str, text: str, source: Source) -> Ordering:
         if kind == "sort_by":
             return Ordering("sort_by", source.sort_key(text))
         if kind == "order":
@@ -107,7 +112,7 @@ class Layouts(NamedTuple):
             raise ValueError(
                 f"{text} holds distances, and --near needs coordinates. Use --cluster."
             )
-        return Ordering("near", data, n_neighbors=self.n_neighbors, within=within)
+        return Ordering("near", data, n_neighbors=self.n_neighbors)
 
     def _read_graph(self, source: Source, text: str) -> Ordering:
         from fastpqa.io.graphs import read_graph

@@ -96,7 +96,8 @@ def edge_list(no_header: str = "--no-edge-header") -> Decorator:
 def once(ctx: click.Context, param: click.Parameter, given: tuple[object, ...]) -> object:
     """For an option with `multiple=True`, since click would keep only its last value."""
     if len(given) > 1:
-        raise click.BadParameter("Give it once. `fastpqa compare` takes several.")
+        columns = ", with commas between columns" * (param.name in ("near", "cluster"))
+        raise click.BadParameter(f"Give it once{columns}. `fastpqa compare` takes several.")
     return given[0] if given else None
 
 
@@ -114,8 +115,8 @@ def layouts(multiple: bool) -> Decorator:
         ),
         option(
             "--cluster",
-            metavar="FILE_OR_OBSM_KEY",
-            help="Build a tree from this matrix, which has a row for each item.",
+            metavar="X,Y_OR_OBSM_KEY_OR_FILE",
+            help="Build a tree from these coordinates, which have a row for each item.",
         ),
         option(
             "--linkage",

@@ -2,15 +2,22 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fastpqa._support.messages import examples
 from fastpqa._support.output import check_outputs
 from fastpqa.cli import _figures, _options
-from fastpqa.cli._printing import print_table, tell
+from fastpqa.cli._printing import print_table, show, tell
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN_AS_TEXT = [
+    *("n_items", "n_classes", "imbalance", "mixing", "noise"),
+    *("contiguity_power", "contiguity", "power", "score"),
+]
 _RANGE = re.compile(r"(\d{1,10})(?:\.\.|:)(\d{1,10})")
 _LONGEST_RANGE = 1_000_000
 
@@ -92,10 +99,24 @@ def simulate(
             others = {name: value for name, value in settings.items() if name not in axes}
             with run.started(grid, executor=client, **others) as (seed, blocks):
                 table = cells = summary.power_of_blocks(grid, blocks, alpha)
-    print_table(table, output_format)
+    if rows or output_format != "text":
+        print_table(table, output_format)
+    else:
+        _print_summary(cells, alpha)
     for name, option in ("n_items", "--items"), ("n_classes", "--classes"):
         if unused := sorted(set(map(int, settings[name] or ())) - set(cells[name].unique())):
             tell(f"Left out: {option} {examples(unused)}, with which no cell can be scored.")
     tell(f"seed {seed}")
     if plot is not None:
         _figures.plot_grid(plot, cells, alpha)
+
+
+def _print_summary(cells: "pd.DataFrame", alpha: float) -> None:
+    usual = {"imbalance": 1, "mixing": "anywhere"}
+    shown = [x for x in _SHOWN_AS_TEXT if x not in usual or (cells[x] != usual[x]).any()]
+    print_table(cells[shown], "text")
+    show(
+        f"contiguity_power is the share of repeats with p <= {alpha:g}, which for random vectors\n"
+        "is the false-positive rate. power and score are those of the serial correlation.\n"
+        "The scores are medians. CSV and JSON have more figures."
+    )

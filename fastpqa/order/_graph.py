@@ -14,9 +14,8 @@ from fastpqa._data.sample import Layout
 
 def order_by_graph(graph: GraphLike, roll: Roll, *, is_from_file: bool = False) -> Layout:
     edges = _as_it_is(graph) if sparse.issparse(graph) else None
-    names, coordinates = None, None
-    if sparse.issparse(graph):  # `neighbors` leaves these on its matrix.
-        names, coordinates = getattr(graph, "names", None), getattr(graph, "coordinates", None)
+    built = vars(graph) if sparse.issparse(graph) else {}  # `neighbors` leaves notes on its matrix.
+    names = built.get("names")
     if edges is None:
         simple = to_graph(graph, with_weights=False)
         names = simple.nodes.index if names is None else names
@@ -24,7 +23,8 @@ def order_by_graph(graph: GraphLike, roll: Roll, *, is_from_file: bool = False) 
         assert edges is not None
     check_incomplete(edges.size, edges.total)
     nodes = Roll("the graph", edges.size, pd.RangeIndex(edges.size) if names is None else names)
-    return Layout("graph", match_nodes(nodes, roll, is_from_file), edges, coordinates=coordinates)
+    layout = Layout("graph", match_nodes(nodes, roll, is_from_file), edges)
+    return layout._replace(coordinates=built.get("coordinates"), nearest=built.get("nearest"))
 
 
 def _as_it_is(matrix: Any) -> Edges | None:

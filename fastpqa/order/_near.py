@@ -9,6 +9,7 @@ from fastpqa._data.graph import check_edge_count
 from fastpqa._data.items import encode_beside
 from fastpqa._data.names import Roll, names_of
 from fastpqa._data.pairs import Grouping, count_codes
+from fastpqa._data.sample import Nearest
 from fastpqa._support.messages import check_count
 from fastpqa._support.threads import map_threads
 from fastpqa.order._ward.neighbours import nearest_points
@@ -80,6 +81,7 @@ def neighbors(
     arcs.sort_indices()
     graph = (arcs + arcs.T).astype(np.float32)
     graph.names, graph.coordinates = names_of(X), np.array(points[:, :2], np.float64)
+    graph.nearest = Nearest(k, within is not None)
     return graph
 
 

@@ -5,31 +5,21 @@ from typing import Any
 import numpy as np
 
 from fastpqa._data.hierarchy import Hierarchy
-from fastpqa._data.names import Names
+from fastpqa._data.names import NamedArray
 from fastpqa._data.sample import Layout
 from fastpqa._data.tree import Tree
 from fastpqa._kernels.hierarchy import FREE
 from fastpqa._support.seeding import derive_seed
 
 
-class LinkageMatrix(np.ndarray):
+class LinkageMatrix(NamedArray):
     """SciPy's linkage matrix, which knows its items' names and its method."""
 
-    names: "Names | None" = None
     method: str | None = None
 
-    def __array_finalize__(self, source: Any) -> None:
-        if isinstance(source, LinkageMatrix) and source.shape == self.shape:  # Not a part of it.
-            vars(self).update(vars(source))
-
-    def __reduce__(self) -> tuple:
-        return np.ndarray.view, (np.asarray(self), LinkageMatrix), vars(self)
-
-    def __setstate__(self, state: Any) -> None:
-        vars(self).update(state)
-
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if return_scalar else array.view(np.ndarray)
+    @property
+    def leaves(self) -> np.ndarray:
+        return as_tree(self).leaves
 
 
 def as_tree(tree: Any) -> Tree:
@@ -70,5 +60,5 @@ def _from_agglomerative_clustering(model: Any) -> Tree:
 def hang_from(tree: Tree, rows: np.ndarray | slice, seed: int) -> Layout:
     """The layout in which leaf i is the item in `rows[i]`."""
     tree = tree.drawn(derive_seed(seed, "polytomies"))
-    rows = tree.leaves if isinstance(rows, slice) else rows[tree.leaves]
+    rows = np.asarray(tree.leaves) if isinstance(rows, slice) else rows[tree.leaves]
     return Layout("tree", rows, Hierarchy(tree.depths + np.uint32(FREE)), tree=tree)

@@ -81,6 +81,7 @@ def draw_null(result: PQAResult, ax: Axes, *, measure: str | None = None) -> flo
         value += " (95%: {:z.3f} to {:z.3f})".format(*test.interval) if test.interval else ""
         zscore = "Z undefined" if math.isnan(test.zscore) else f"Z = {test.zscore:z,.1f}"
         chance = typeset(f"{zscore}, {summary.format_pvalue(test.pvalue, result)}")
+        value = "r = " * (name != "contiguity" and not math.isnan(test.observed)) + value
         _style.write(
             ax, f"{name} {value}\n{chance}", high, floor + _BARS + 0.03, ha="right", va="bottom"
         )

@@ -54,6 +54,8 @@ def draw_classes(source: Source, ax: Axes, *, most: int = MAX_CLASSES) -> float:
         codes, values = np.insert(codes, gap, 0), np.insert(values, gap, np.nan)
         remarks[gap] = f"{n_hidden:,} more"
     qvalues, title = table["qvalue"].to_numpy()[codes], "Contiguity by class"
+    is_hierarchy = isinstance(source, PQAResult) and (source.tree or source.has_ties)
+    title += ", as drawn" * bool(is_hierarchy)
     return draw_bars(ax, names, values, qvalues, title=title, colors=colors[codes], remarks=remarks)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from fastpqa._assess.result import PQAResult
 from fastpqa._data.columns import Column, Values, encode, number_column
+from fastpqa._data.labels import are_measurements
 from fastpqa._data.names import Roll, locate, match, names_of
 
 
@@ -26,7 +27,12 @@ def rows_in(data: object, size: int, result: PQAResult, role: str) -> np.ndarray
 
 def track_of(data: Values, result: PQAResult, role: str) -> Track:
     column = encode(data, role)
-    return as_track(column.take(rows_in(data, column.ids.size, result, role)))
+    track = as_track(column.take(rows_in(data, column.ids.size, result, role)))
+    if are_measurements(track.classes, track.codes.size):
+        raise ValueError(
+            f"A track shows classes, but {role} has measurements. Bin them with pandas.cut."
+        )
+    return track
 
 
 def as_track(column: Column) -> Track:

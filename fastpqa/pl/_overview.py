@@ -26,7 +26,7 @@ def summary(result: PQAResult, *, title: object = None, figure: Figure | None = 
     `title` names the data. `figure` is an empty Figure to size and fill in place of a new one.
     """
     _style.check_result(result)
-    rows = _panels(result)
+    rows = [row for row in _panels(result) if row]
     heading = wrap(full_title(result, title), 0.62 * _WIDTH)
     lead = typeset("\n".join([" ".join(words.headline(result)), _numbers_in_a_line(result)]))
     lead = wrap(lead, 0.88 * _WIDTH)
@@ -78,6 +78,8 @@ def _panels(result: PQAResult) -> list[list[tuple[Draw, float]]]:
         (partial(draw_classes, result), 4),
         (partial(draw_mixing, result), 5),
     ]
+    if result.n_classes == 2:  # They would only repeat the headline, with a weaker test.
+        tables = []
     layout = layout_of(result)
     top = [[(layout, 8.0)]] if layout else []
     if len(tests) > 1:

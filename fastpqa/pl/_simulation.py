@@ -38,6 +38,7 @@ _VALUES = {
     for column, statistic in zip(columns, _STATISTICS, strict=True)
 }
 _SHARES = ("Power", "Median estimated noise")
+_LEAST_SPANS = {"Median Z": (-1, 3), "False-positive rate": (0, 0.1)}
 _MOST_SLICES, _MOST_TICKS, _MOST_MARKERS = 8, 8, 30
 _HEIGHT = 2.75  # In inches.
 
@@ -94,13 +95,15 @@ def grid_summary(
     cells = _as_cells(table, alpha)
     varying = _varying(cells)
     shown, others = varying[:2], varying[2:]
-    columns = [*_FIGURES["Power"], *_FIGURES["Median Z"]]
+    are_random = ((cells["noise"] == 1) & (cells["mixing"] == "anywhere")).all()
+    names = ["False-positive rate" if are_random else "Power", "Median Z", "Median estimated noise"]
+    columns = [*_FIGURES[names[0]], *_FIGURES[names[1]]]
     fixed = {name: cells[name].iloc[0] for name in CELL_COLUMNS if name not in varying}
     title = _describe(fixed | ({} if "power" in table else {"level": alpha}))
     if len(shown) < 2:
         figure = _style.canvas(figure, 11, 3.6)
-        for ax, pair in zip(figure.subplots(1, 3), _FIGURES.values(), strict=False):
-            for column in pair:
+        for ax, name in zip(figure.subplots(1, 3), names, strict=True):
+            for column in _FIGURES[name]:
                 grid(cells, column, ax=ax)
     elif not others:
         figure = _style.canvas(figure, 9.5, 7)
@@ -149,6 +152,9 @@ def _draw_line(values: pd.Series, ax: Axes) -> float:
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     if name in _SHARES:
         ax.set_ylim(-0.03, 1.03)
+    elif name in _LEAST_SPANS:  # Or else chance alone would fill the axis.
+        ax.update_datalim([(0, y) for y in _LEAST_SPANS[name]], updatex=False)
+        ax.autoscale_view()
     ax.legend(fontsize="small", frameon=False)
     return _HEIGHT + _style.entitle(ax, name, _SETTINGS[places.name])
 

@@ -25,7 +25,7 @@ def autocorrelation(
     *,
     graph: Any = None,
     near: str | None = None,
-    n_neighbors: int = 6,
+    n_neighbors: int | None = None,
     sort_by: str | None = None,
     tree: Any = None,
     layer: str | None = None,

@@ -37,14 +37,17 @@ def ordering_of(
     tree: Any,
     graph: Any,
     near: str | None,
-    n_neighbors: int,
+    n_neighbors: int | None,
     strata: str | None,
 ) -> Ordering:
     """With none of these, the ordering has no value."""
     ordering = only_ordering(sort_by=column(adata, sort_by), tree=tree, graph=graph, near=near)
     if near is not None:
         points, within = embedding(adata, near), column(adata, strata)
-        return Ordering("near", points, near, n_neighbors=n_neighbors, within=within)
+        ordering = Ordering("near", points, near, within=within)
+        return ordering if n_neighbors is None else ordering._replace(n_neighbors=n_neighbors)
+    if n_neighbors is not None:
+        raise ValueError('n_neighbors needs the coordinates to search, as in near="X_pca".')
     if graph is None:
         return ordering
     source = graph if isinstance(graph, str) else None

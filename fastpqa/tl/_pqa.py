@@ -30,7 +30,7 @@ def pqa(
     tree: Any = None,
     graph: Any = None,
     near: str | None = None,
-    n_neighbors: int = 6,
+    n_neighbors: int | None = None,
     strata: str | None = None,
     units: str | None = None,
     replicates: str | None = None,
@@ -57,8 +57,8 @@ def pqa(
     sort_by, tree, graph
         In place of clustering: a column to order by, a ready tree, or a key of `obsp` or any graph.
     near, n_neighbors
-        Or a key of `obsm`, such as "spatial", in which each cell's nearest others are its
-        neighbours. With `strata`, they are found within each stratum.
+        Or a key of `obsm`, such as "spatial", in which each cell is joined to its nearest others,
+        6 by default. With `strata`, they are found within each stratum.
     strata, units, replicates
         Columns of `obs`. They and the other arguments are as in `fastpqa.pqa`.
     by_item
@@ -88,7 +88,11 @@ def pqa(
         params |= {"use_rep": use_rep, "n_pcs": n_pcs, "linkage": linkage, "metric": metric}
         ordering = Ordering("cluster", embedding(adata, use_rep, n_pcs), use_rep, linkage, metric)
     elif ordering.kind in ("graph", "near"):
-        params |= {ordering.kind: ordering.source, "n_neighbors": near and n_neighbors}
+        if use_rep != "X_pca" or n_pcs is not None:
+            raise ValueError(
+                f"use_rep and n_pcs choose what to cluster, so they do not go with {ordering.kind}."
+            )
+        params |= {ordering.kind: ordering.source, "n_neighbors": near and ordering.n_neighbors}
 
     results, entries = {}, {}
     for name, result in zip(items, assess_columns(items, ordering, options), strict=True):

@@ -122,3 +122,32 @@ def test_bad_options(run, options, message):
     assert (
         message in run("score", "cells.csv", "--labels", "type", *options.split(), status=2).stderr
     )
+
+
+def test_compare_finds_neighbours_within_each_columns_own_strata(run):
+    table = as_json(
+        run, "compare cells.csv --labels type --labels donor --near x,y --strata type=donor"
+    )
+    assert {row["labels"]: row["contiguity"] for row in table} == {
+        name: as_json(run, f"score cells.csv --labels {name} --near x,y {more}")["contiguity"]
+        for name, more in [("type", "--strata donor"), ("donor", "")]
+    }
+
+
+def test_columns_can_be_clustered(run):
+    by_columns, by_file = (
+        as_json(run, f"score cells.csv --labels type --cluster {x}") for x in ("x,y", "xy.csv")
+    )
+    assert by_columns["contiguity"] == by_file["contiguity"] > 0.5
+
+
+def test_anndata_in_row_order_points_to_its_layouts(run):
+    assert "--near X_pca" in as_json(run, "score cells.h5ad --labels type")["notes"][0]
+    assert as_json(run, "score cells.h5ad --labels type --near spatial")["notes"] == []
+
+
+def test_autocorrelation_fails_if_nothing_is_scored(run):
+    assert (
+        "neither numbers"
+        in run(*"autocorrelation cells.csv --values type".split(), status=2).stderr
+    )

@@ -178,3 +178,20 @@ def test_join_counts_and_morans_moments_match_esda():
     assert row[["autocorrelation", "expected", "zscore"]].tolist() == pytest.approx(
         [moran.I, moran.EI, moran.z_rand]
     )
+
+
+def test_the_summary_and_methods_say_how_the_graph_was_built():
+    halves = POINTS[:, 1] > 0.5
+    r = fastpqa.pqa(LABELS, graph=fastpqa.neighbors(POINTS, 9, within=halves), strata=halves)
+    assert r.to_dict()["n_neighbors"] == 9
+    assert "edges to 9 nearest neighbours" in str(r)
+    assert "Contiguity within" not in str(r)  # It is the same number.
+    assert "its 9 nearest neighbours within its group" in r.methods()
+    assert "nearest" not in str(fastpqa.pqa(LABELS, graph=GRAPH.copy()))
+
+
+def test_labels_that_belong_to_whole_replicates_point_to_units():
+    donors = np.arange(900) % 6
+    assert "as units" in str(fastpqa.pqa(donors % 2, graph=GRAPH, replicates=donors))
+    for replicates in donors, "items":
+        assert "as units" not in str(fastpqa.pqa(LABELS, graph=GRAPH, replicates=replicates))

@@ -101,7 +101,7 @@ def test_the_seed_decides_the_order_of_identical_rows(metric):
         lambda X: pd.DataFrame(X).astype(object),
         pl.DataFrame,
         sparse.csr_array,
-        sparse.coo_matrix,
+        sparse.coo_array,
     ],
 )
 def test_every_container_gives_the_same_matrix(convert):

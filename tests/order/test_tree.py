@@ -1,4 +1,5 @@
 import dataclasses
+import pickle
 from ast import literal_eval
 
 import anndata
@@ -197,3 +198,16 @@ def test_named_leaves_pick_their_labels():
 def test_bad_trees(tree, message):
     with pytest.raises(ValueError, match=message):
         fastpqa.pqa(LABELS, tree=tree)
+
+
+def test_leaves_as_an_order_are_matched_as_the_tree_is(tmp_path):
+    (path := tmp_path / "tree.nwk").write_text("(((a,b),c),(d,(e,f)));")
+    labels = pd.Series(list("xyxyxyz"), list("adbecfg"))
+    points = pd.DataFrame([0, 1, 3, 20, 22, 23], list("abcdef"))
+    for tree in fastpqa.read_tree(path), fastpqa.linkage(points):
+        for leaves in tree.leaves, tree.leaves[::-1], pickle.loads(pickle.dumps(tree.leaves)):
+            result = fastpqa.pqa(labels, order=leaves)
+            assert (result.contiguity, result.n_unordered) == (1, 1)
+    assert fastpqa.pqa(list("xxxyyy"), order=tree.leaves).contiguity == 1
+    with pytest.raises(ValueError, match="Series indexed by those names"):
+        fastpqa.pqa(list("xxxyyy"), order=fastpqa.read_tree(path).leaves)

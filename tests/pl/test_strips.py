@@ -113,6 +113,8 @@ def test_tracks_follow_the_tree_by_name_or_by_position(on_a_tree):
 def test_a_track_needs_every_item(on_a_tree):
     with pytest.raises(ValueError, match="5 in the track 'batch'"):
         pl.strip(on_a_tree, tracks={"batch": list("xyxyx")})
+    with pytest.raises(ValueError, match="'length' has measurements"):
+        pl.strip(on_a_tree, tracks={"length": np.arange(6) / 7})
     with pytest.raises(ValueError, match="cannot be found in the track 'batch'"):
         pl.strip(on_a_tree, tracks=pd.Series(list("xy"), list("ac"), name="batch"))
 

@@ -54,7 +54,7 @@ def test_tables_hold_their_size_and_have_power_under_restrictions(null):
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize(("n_donors", "has_strata"), [(4, False), (12, True)])
 def test_intervals_cover_and_paired_tests_hold_their_size(layout, n_donors, has_strata):
-    coverage, size = calibration.coverage(layout, n_donors, has_strata, 70)
+    coverage, size = calibration.coverage(layout, n_donors, has_strata, 150)
     assert coverage >= 0.86
     assert size <= 0.12
 

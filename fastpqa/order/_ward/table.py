@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastpqa._data.names import are_row_numbers
 from fastpqa._support.memory import check_memory
 from fastpqa._support.messages import examples
 
@@ -21,7 +22,7 @@ class Table(NamedTuple):
         """How many items the mask `chosen` holds, with some of their names or positions."""
         rows = np.flatnonzero(chosen)
         count = f"{len(rows):,} of {len(chosen):,} items"
-        if self.items is None:
+        if self.items is None or are_row_numbers(self.items):
             return f"{count} (counting from 0: {examples(rows, _N_EXAMPLES)})"
         return f"{count} ({examples(self.items[rows], _N_EXAMPLES)})"
 
@@ -49,9 +50,10 @@ def is_sparse(X: Any) -> bool:
 def check_finite(table: Table) -> None:
     values = table.values
     if not all(np.isfinite(values[block]).all() for block in blocks(values)):
+        which = table.name(~np.isfinite(values).all(axis=1))
         raise ValueError(
-            f"X has NaN or infinite values in {table.name(~np.isfinite(values).all(axis=1))}. "
-            "Drop those items or fill in their values."
+            f"The coordinates have NaN or infinite values in {which}. Drop those items or fill in "
+            "their values."
         )
 
 
