@@ -52,12 +52,18 @@ class Hierarchy(Neighbours):
     def products(self, values: np.ndarray) -> float:
         return hierarchy.mean_joins(self.nodes, np.zeros(self.size, np.uint8), values, 1)
 
-    def pairs(self, codes: np.ndarray, n_codes: int) -> Pairs:
+    def has_exact_pairs(self, n_codes: int) -> bool:
         n_steps = n_codes * min(self.size, self.nodes.ends.size * n_codes)
-        if n_codes > _MOST_CODES or n_steps > max(_MOST_STEPS, _MOST_STEPS_AN_ITEM * self.size):
-            drawn = np.array([codes[order] for order in self.drawings()])
-            found = count_either_way(drawn[:, :-1].ravel(), drawn[:, 1:].ravel(), n_codes)
-            return found._replace(counts=found.counts / len(drawn))
+        most = max(_MOST_STEPS, _MOST_STEPS_AN_ITEM * self.size)
+        return n_codes <= _MOST_CODES and n_steps <= most
+
+    def few_pairs(self, codes: np.ndarray, n_codes: int) -> Pairs:
+        are_few = n_codes**2 <= _MOST_STEPS_AN_ITEM * max(self.size, _MOST_CODES)
+        return self.pairs(codes, n_codes) if are_few else self._drawn_pairs(codes, n_codes)
+
+    def pairs(self, codes: np.ndarray, n_codes: int) -> Pairs:
+        if not self.has_exact_pairs(n_codes):
+            return self._drawn_pairs(codes, n_codes)
         table = np.zeros((n_codes, n_codes))
         hierarchy.mean_pairs(self.nodes, codes, table)
         found = Pairs.either_way(table)
@@ -111,6 +117,11 @@ class Hierarchy(Neighbours):
     ) -> tuple[float, np.ndarray]:
         forest = Hierarchy(self._separated(strata, grouping))
         return forest.joins(grouping.sort(codes)), strata.sizes - 1
+
+    def _drawn_pairs(self, codes: np.ndarray, n_codes: int) -> Pairs:
+        drawn = np.array([codes[order] for order in self.drawings()])
+        found = count_either_way(drawn[:, :-1].ravel(), drawn[:, 1:].ravel(), n_codes)
+        return found._replace(counts=found.counts / len(drawn))
 
     def _separated(self, strata: Numbered, grouping: Grouping) -> np.ndarray:
         return hierarchy.separate(self.depths, strata.codes, grouping.slots, strata.sizes.size)

@@ -75,6 +75,13 @@ class Neighbours(ABC):
     def pairs(self, codes: np.ndarray, n_codes: int) -> Pairs:
         """The weight between each two codes."""
 
+    def has_exact_pairs(self, n_codes: int) -> bool:
+        return True
+
+    def few_pairs(self, codes: np.ndarray, n_codes: int) -> Pairs:
+        """`pairs` for a walk in every draw, so not many more than the `total`."""
+        return self.pairs(codes, n_codes)
+
     @property
     @abstractmethod
     def spread(self) -> Spread: ...

@@ -54,6 +54,11 @@ class Weights:
             return Pairs(np.zeros(1, int), np.zeros(1, int), np.array([self.neighbours.total]))
         return self.neighbours.pairs(self.strata.codes, self.sizes.size)
 
+    @property
+    def are_exact(self) -> bool:
+        """If not, their error is nothing to a score, but may be many SDs of a tight null."""
+        return self.strata is None or self.neighbours.has_exact_pairs(self.sizes.size)
+
     @cached_property
     def across(self) -> float:
         """The weight between different strata."""
@@ -150,7 +155,7 @@ class AmongUnits(NullModel):
     @cached_property
     def links(self) -> Pairs:
         """The weight between each two units."""
-        return self.neighbours.pairs(self.units.codes, self.units.sizes.size)
+        return self.neighbours.few_pairs(self.units.codes, self.units.sizes.size)
 
     def least_pvalue(self) -> float:
         """The chance of drawing the observed split again, with or without its classes swapped."""

@@ -104,7 +104,7 @@ def _among_units(
     sample, (left, right, weights) = model.sample, model.links
     drawn, k, sizes = sample.neighbours.drawn, sample.labels.sizes.size, model.units.sizes
     if not drawn.is_line:  # As for the test of contiguity, an item counts by its degree.
-        sizes = np.bincount(model.units.codes, drawn.degrees) * drawn.size / (2 * drawn.total)
+        sizes = np.bincount(model.units.codes, drawn.degrees) * drawn.size / max(1, 2 * drawn.total)
     ceilings = drawn.most_joins_by_class(model.units.codes, sizes) + drawn.is_line
 
     def scale(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -193,6 +193,8 @@ class Evaluation:
         values, _, _, own = self.joins_draws
         assert own is not None
         drawn = Chance.of_draws(float(own[0]), values[:, 0], 100 * ROUNDING * (1 + observed))
+        if not model.weights.are_exact:
+            return joins, drawn
         return joins, Chance(observed, joins.expected, (chance or drawn).sd, drawn.pvalue)
 
     def _joins_among_units(self) -> tuple[Estimate, Chance]:

@@ -1,13 +1,14 @@
 """The jackknife over replicates: contiguity with each donor or sample left out in turn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from fastpqa._data.columns import narrowest
-from fastpqa._data.hierarchy import Hierarchy
-from fastpqa._data.neighbours import Chain, Drawn
+from fastpqa._data.hierarchy import Hierarchy, Ties
+from fastpqa._data.neighbours import Chain, Drawn, Number
 from fastpqa._data.pairs import Pairs, count_codes, count_pairs
 from fastpqa._data.sample import Sample
 from fastpqa._kernels.edges import tally_losses
@@ -20,6 +21,8 @@ LEVEL = 0.95
 _MOST_PRUNED, _ITEMS_A_CALL = 20_000_000, 5000
 # Within strata each replicate costs a table of strata by strata, so many are pooled into groups.
 _MOST_CELLS, _FEWEST_GROUPS, _MOST_GROUPS, _MOST_GROUPS_OF_LONG, _LONG = 2e6, 20, 1000, 60, 100_000
+# Ties are left out exactly from their tables, up to this many cells in all.
+_MOST_TIE_CELLS, _MOST_OWNERS = 1e8, 10_000
 
 
 class Jackknife(NamedTuple):
@@ -68,45 +71,47 @@ def jackknife(sample: Sample, contiguity: float) -> Jackknife:
     owners, n_owners = _owners(sample)
     neighbours, is_present = sample.neighbours, count_codes(owners, n_owners) > 0
     n_strata = sample.by_stratum.ends.size
-    is_cheap = (
-        sample.size <= _LONG
-        and np.count_nonzero(is_present) * (sample.size + _ITEMS_A_CALL) <= _MOST_PRUNED
-    )
-    values = np.full(n_owners, contiguity)
-    if (
-        isinstance(neighbours, Hierarchy) and is_cheap
-    ) or n_owners * n_strata**2 > 10 * _MOST_CELLS:
-        for owner in np.flatnonzero(is_present):
-            places = np.flatnonzero(owners != owner)
-            values[owner] = _contiguity(sample.part(places, neighbours.among(places), "strata"))
-        return Jackknife(contiguity, values, is_present)
     strata = sample.strata.codes if sample.strata else np.zeros(sample.size, np.uint8)
     columns, shape = (sample.labels.codes, strata, owners), (n_owners + 1, n_strata, n_strata, 2)
-    if isinstance(neighbours, Hierarchy):
-        # Pruning a random drawing gives a random drawing of the pruned tree.
+    n_pruned = np.count_nonzero(is_present) * (sample.size + _ITEMS_A_CALL)
+    if n_owners * n_strata**2 > 10 * _MOST_CELLS:
+        return _by_pruning(sample, contiguity, owners, is_present)
+    if isinstance(neighbours, Ties) and _has_small_tables(neighbours, sample, n_owners):
+        left = _left_of_ties(neighbours, columns, shape)
+    elif not isinstance(neighbours, Hierarchy):
+        left = _what_is_left(neighbours.drawn, columns, shape)
+    elif sample.size <= _LONG and n_pruned <= _MOST_PRUNED:
+        return _by_pruning(sample, contiguity, owners, is_present)
+    else:  # Pruning a random drawing gives a random drawing of the pruned tree.
         chain, orders = Chain(sample.size), neighbours.drawings(most=16)
         left = np.mean([_what_is_left(chain, [x[o] for x in columns], shape) for o in orders], 0)
-    else:
-        left = _what_is_left(neighbours.drawn, columns, shape)
     *found, whole = _contiguities(sample, strata, owners, left)
     return Jackknife(contiguity, contiguity + (np.array(found) - whole), is_present)
 
 
 def _owners(sample: Sample) -> tuple[np.ndarray, int]:
     """Each item's replicate, or group of them, in numbers that every layout shares."""
-    items = sample.items
+    items, n_groups = sample.items, _MOST_OWNERS
     assert sample.replicates is not None
     assert items.replicates is not None
     numbers, count = sample.replicates.values, int(items.replicates.values.max()) + 1
     if items.strata:
         most = _MOST_GROUPS if items.roll.size < _LONG else _MOST_GROUPS_OF_LONG
         n_groups = int(np.clip(_MOST_CELLS / items.strata.values.size**2, _FEWEST_GROUPS, most))
-        if count > n_groups:
-            group_of = (np.random.default_rng(0).permutation(count) % n_groups).astype(
-                numbers.dtype
-            )
-            numbers, count = group_of[numbers], n_groups
+    if count > n_groups:
+        group_of = np.random.default_rng(0).permutation(count) % n_groups
+        numbers, count = group_of.astype(numbers.dtype)[numbers], n_groups
     return numbers[sample.replicates.codes], count
+
+
+def _by_pruning(
+    sample: Sample, contiguity: float, owners: np.ndarray, is_present: np.ndarray
+) -> Jackknife:
+    values = np.full(is_present.size, contiguity)
+    for owner in np.flatnonzero(is_present):
+        places = np.flatnonzero(owners != owner)
+        values[owner] = _contiguity(sample.part(places, sample.neighbours.among(places), "strata"))
+    return Jackknife(contiguity, values, is_present)
 
 
 def _contiguity(sample: Sample) -> float:
@@ -124,6 +129,49 @@ def _what_is_left(drawn: Drawn, columns: Sequence[np.ndarray], shape: tuple) -> 
     left = lost[-1] - lost
     left[-1] = lost[-1]
     return left
+
+
+def _has_small_tables(ties: Ties, sample: Sample, n_owners: int) -> bool:
+    n_cells = ties.group_sizes.size * (sample.labels.sizes.size + sample.by_stratum.ends.size)
+    return n_cells <= sample.size and n_cells * n_owners <= _MOST_TIE_CELLS
+
+
+def _left_of_ties(ties: Ties, columns: Sequence[np.ndarray], shape: tuple) -> np.ndarray:
+    """As `_what_is_left`, over all tie-breaks. A few would be far noisier than large groups are."""
+    (labels, strata, owners), left = columns, np.zeros(shape)
+    tables = (_tables_without(ties, x, owners, len(left)) for x in (labels, strata))
+    for row, by_class, by_stratum in zip(left, *tables, strict=True):
+        joins = _mean_touching(by_class, ties.are_ordered, lambda x, y: np.sum(x * y))
+        row[..., 0] = _mean_touching(by_stratum, ties.are_ordered, lambda x, y: x.T @ y)
+        row[..., 0] -= np.diag((by_stratum / by_stratum.sum(axis=1, keepdims=True)).sum(axis=0))
+        joins -= len(by_class)  # As on that diagonal, each item was counted beside itself.
+        row[0, 0] += -joins, joins
+    return left
+
+
+def _tables_without(
+    ties: Ties, codes: np.ndarray, owners: np.ndarray, n_rows: int
+) -> Iterator[np.ndarray]:
+    """The counts by group and code without each owner in turn, and without empty groups."""
+    width = int(codes.max()) + 1
+    cells, n_cells = ties.groups * np.uint32(width) + codes, ties.group_sizes.size * width
+    owner, cell, gone = count_pairs(owners, cells, (n_rows, n_cells))
+    whole, starts = np.bincount(cell, gone, n_cells), np.searchsorted(owner, np.arange(n_rows + 1))
+    for start, stop in pairwise(starts):
+        table = (whole - np.bincount(cell[start:stop], gone[start:stop], n_cells)).reshape(
+            -1, width
+        )
+        yield table[table.any(axis=1)]
+
+
+def _mean_touching(
+    table: np.ndarray, are_ordered: bool, product: Callable[[np.ndarray, np.ndarray], Number]
+) -> Number:
+    """The `product` of the codes of neighbours, and of each item with itself, by their weights."""
+    shares = table / table.sum(axis=1, keepdims=True)
+    if are_ordered:
+        return product(shares, table) + product(shares[:-1], shares[1:])
+    return product(shares, table + (shares.sum(axis=0) - shares) / max(1, len(table)))
 
 
 def _contiguities(

@@ -79,7 +79,8 @@ class Design:
             chance = Chance.of_moments(observed, expected, variance, options.n_resamples)
         if chance is None or math.isnan(chance.pvalue):
             drawn = self._draw(z, options)
-            chance = Chance(observed, expected, (chance or drawn).sd, drawn.pvalue)
+            exact = Chance(observed, expected, (chance or drawn).sd, drawn.pvalue)
+            chance = exact if self._weights.are_exact else drawn
         return Moran(observed / total, expected / total, chance.zscore, chance.pvalue, n)
 
     def _expected(self, grouped: np.ndarray) -> float:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MOST_NEIGHBOURS = 10_000
 # Past this, a k-d tree visits nearly every point.
 _FEW_DIMENSIONS, _FEW_ITEMS = 12, 5000
-# Of the coordinates' range: enough to part equal distances, and too little to reorder others.
+# Of a point's size: enough to part equal distances, and too little to reorder others.
 _JITTER = 2.0**-40
 _QUERIES_AT_ONCE = 20_000
 
@@ -71,9 +71,7 @@ def neighbors(
         groups = Grouping.of(ids[order], count_codes(ids, values.size + 1)).split(order)[1:]
     nearest = np.repeat(np.arange(n, dtype=np.int32), min(k, n - 1) + 1).reshape(n, -1)
     for rows in (rows for rows in groups if rows.size > 1):
-        local = points[rows] - points[rows[rows.size // 2]].astype(float)
-        local += np.random.default_rng(0).random(local.shape) * (_JITTER * (np.ptp(local) or 1))
-        found = _search(local, min(k, rows.size - 1), workers)
+        found = _search(_jittered(points[rows].astype(float)), min(k, rows.size - 1), workers)
         nearest[rows, : found.shape[1]] = rows[found]
     is_other = nearest != np.arange(n)[:, np.newaxis]
     starts = np.append(0, np.cumsum(is_other.sum(axis=1))).astype(np.int32)
@@ -83,6 +81,14 @@ def neighbors(
     graph.names, graph.coordinates = names_of(X), np.array(points[:, :2], np.float64)
     graph.nearest = Nearest(k, within is not None)
     return graph
+
+
+def _jittered(points: np.ndarray) -> np.ndarray:
+    """Each moves by its own size, so that a huge fill value does not shake the others."""
+    points -= np.clip(0, points.min(axis=0), points.max(axis=0))
+    sizes = abs(points).max(axis=1, keepdims=True)
+    sizes[sizes == 0] = sizes.min(where=sizes > 0, initial=1)
+    return points + (np.random.default_rng(0).random(points.shape) - 0.5) * (_JITTER * sizes)
 
 
 def _search(points: np.ndarray, k: int, workers: int | None) -> np.ndarray:

@@ -135,7 +135,7 @@ def test_copies_in_many_dimensions_join_each_other_at_random():
     graph = fastpqa.neighbors(RNG.normal(size=(3, 20))[kinds])
     assert np.equal(*kinds[np.array(graph.nonzero())]).all()
     assert abs(fastpqa.pqa(np.arange(6000) // 500, graph=graph).contiguity_zscore) < 3
-    assert graph.sum(axis=0).max() < 200  # The copies in a leaf choose alike, but not all 2,000.
+    assert graph.sum(axis=0).max() < 80
 
 
 def test_equal_distances_do_not_leak_the_row_order():
@@ -145,6 +145,20 @@ def test_equal_distances_do_not_leak_the_row_order():
     duplicates = fastpqa.neighbors(RNG.integers(3, size=(3000, 2)))
     assert abs(fastpqa.pqa(np.arange(3000) // 500, graph=duplicates).contiguity_zscore) < 3
     assert duplicates.sum(axis=0).max() < 20
+
+
+@pytest.mark.parametrize(("n", "d"), [(700, 2), (5001, 13)])
+def test_far_points_change_no_other_neighbours(n, d):
+    points = RNG.normal(size=(n, d))
+    expected = fastpqa.neighbors(points)
+    for far in np.full((7, d), 1e20), np.full((n + 1, d), -1e20), RNG.normal(1e7, 1, (n, d)):
+        assert (fastpqa.neighbors(np.r_[points, far])[:n, :n] != expected).nnz == 0
+
+
+def test_a_stratum_of_units_may_have_no_edges():
+    graph = nx.disjoint_union(nx.path_graph(4), nx.empty_graph(4))
+    r = fastpqa.pqa(list("aabbaabb"), graph=graph, units=range(8), strata=list("xxxxyyyy"))
+    assert set(r.mixing(by_stratum=True).query("observed > 0")["stratum"]) == {"x"}
 
 
 def test_bad_coordinates():

@@ -67,9 +67,48 @@ def test_large_hierarchies_come_close_to_the_exact_figures(layout, monkeypatch):
     exact = fastpqa.pqa(labels, **settings, n_resamples=1)
     expected = exact.contiguity, *exact.contiguity_interval
     monkeypatch.setattr(intervals, "_MOST_PRUNED", 0)
+    monkeypatch.setattr(intervals, "_MOST_TIE_CELLS", 0)
     monkeypatch.setattr(hierarchy, "_MOST_CODES", 0)
     rough = fastpqa.pqa(labels, **settings, n_resamples=1)
     assert (rough.contiguity, *rough.contiguity_interval) == pytest.approx(expected, abs=0.003)
+
+
+@pytest.mark.parametrize("has_strata", [False, True])
+@pytest.mark.parametrize("layout", ["ordered ties", "unordered ties"])
+def test_tables_of_ties_give_the_jackknife_of_pruning(layout, has_strata, monkeypatch):
+    rng = np.random.default_rng(0)
+    labels, (points, _), donors, strata = calibration.donors(rng, 9, 500)
+    points[donors == 0, 0] /= 9
+    points[np.flatnonzero(donors == 0)[:5], 0] = 4.9  # This group goes with its donor.
+    settings = calibration.LAYOUTS[layout](points, rng) | {"strata": strata if has_strata else None}
+    by_tables = fastpqa.pqa(labels, **settings, replicates=donors).contiguity_interval
+    monkeypatch.setattr(intervals, "_MOST_TIE_CELLS", 0)
+    pruned = fastpqa.pqa(labels, **settings, replicates=donors).contiguity_interval
+    assert by_tables == pytest.approx(pruned)
+
+
+def test_a_weak_effect_in_long_ties_keeps_its_narrow_interval():
+    rng, n = np.random.default_rng(0), 200_000
+    groups = rng.integers(4, size=n)
+    labels = np.where(rng.random(n) < 0.05, groups, rng.integers(4, size=n))
+    low, high = fastpqa.pqa(labels, sort_by=groups, replicates="items").contiguity_interval
+    # Contiguity is the square of the share, whose SD is that of a mean of matches.
+    assert high - low == pytest.approx(2 * 1.96 * 2 * 0.05 * (3 * n) ** -0.5, rel=0.15)
+
+
+def test_z_holds_where_thousands_of_strata_nearly_fix_the_labels():
+    rng, n = np.random.default_rng(0), 100_000
+    strata = np.arange(n) % 5000
+    labels = (rng.random(n) < 0.05) ^ (rng.random(5000) < 0.5)[strata]
+    settings = {"sort_by": rng.integers(5, size=n), "strata": strata, "rng": 0}
+    assert abs(fastpqa.pqa(labels, **settings).contiguity_zscore) < 4
+    assert abs(fastpqa.autocorrelation(labels, **settings)["zscore"].item()) < 4
+
+
+def test_many_units_on_a_tree_have_few_links():
+    tree = fastpqa.linkage(np.random.default_rng(0).random((4000, 2)))
+    r = fastpqa.pqa(np.arange(4000) % 2, tree=tree, units=np.arange(4000) % 2000, n_resamples=9)
+    assert r._evaluation.model.links.counts.size < 20 * 4000
 
 
 def test_many_replicates_within_many_strata_are_pooled(monkeypatch):

@@ -18,6 +18,7 @@ from fastpqa.order._ward.sums import squared_distance
 # Up to this many points, all are candidates. Past it, the time holds until there are this few.
 EXACT_UP_TO, _FEWEST_CANDIDATES, _CANDIDATES_A_NEIGHBOUR = 50_000, 16_384, 200
 _SMALL_LEAF, _MOST_LEAVES = 128, 4000
+_RESOLVED = 1e-4  # Of the whole extent. A smaller leaf needs double precision.
 _TRIED = 16  # of each neighbour's own
 
 
@@ -29,7 +30,8 @@ def nearest_points(points: np.ndarray, k: int, workers: int | None) -> np.ndarra
     balls = build_balls(points, order, max(_SMALL_LEAF, n // _MOST_LEAVES), peel=False)
     is_leaf = balls.child == 0
     spans, centres = np.column_stack([balls.start, balls.stop])[is_leaf], balls.centre[is_leaf]
-    rough = (points[order] / (np.ptp(points) or 1)).astype(np.float32)
+    extent, finest = np.ptp(points), abs(points[order[spans[:, 0]]] - centres).max(axis=1).min()
+    rough = (points[order] / extent).astype(np.float32 if finest > _RESOLVED * extent else float)
     n_candidates = max(EXACT_UP_TO**2 // n, _FEWEST_CANDIDATES, _CANDIDATES_A_NEIGHBOUR * k)
     found = np.empty((n, k), np.int32)
 
