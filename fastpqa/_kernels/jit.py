@@ -10,7 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from fastpqa._support.compiling import ForgivingCache, interrupting_safely
+from fastpqa._support.compiling import ForgivingCache, interrupting_safely, without_collecting
 
 # Kernels are serial and release the GIL. `parallel=True` would abort under two calling
 # threads or kill a forked child, depending on Numba's threading layer.
@@ -25,7 +25,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     folders = {Path(__file__).parent, Path(function.__code__.co_filename).parent}
     function.__qualname__ += f"_{sum(map(_checksum, folders)):x}"
     compiled: Any = numba.njit(**_OPTIONS, **options)(function)
-    compiled.compile = interrupting_safely()(compiled.compile)
+    compiled.compile = interrupting_safely()(without_collecting()(compiled.compile))
     with suppress(RuntimeError):  # No folder is writable, so every process compiles.
         compiled._cache = ForgivingCache(function)  # As `enable_caching` does.
     return compiled

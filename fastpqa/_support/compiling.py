@@ -1,5 +1,6 @@
 """Keep Numba's compiler working through a bad cache, Ctrl-C and forks."""
 
+import gc
 import os
 import pickle
 import signal
@@ -68,6 +69,19 @@ class ForgivingCache(caching.FunctionCache):
             Path(self._cache_file._index_path).unlink(missing_ok=True)
         except OSError:
             self.disable()
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Searching the compiler's many objects for garbage takes a tenth of its time."""
+    with global_compiler_lock:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_enabled:
+                gc.enable()
 
 
 @contextmanager

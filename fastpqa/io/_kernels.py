@@ -5,7 +5,7 @@ A space as the delimiter stands for any run of spaces and tabs, and a line break
 
 import numpy as np
 
-from fastpqa._kernels.jit import inline, kernel
+from fastpqa._kernels.jit import ZERO, inline, kernel
 
 ROW = np.dtype([("start", "i8"), ("width", "i4"), ("is_odd", "?"), ("is_broken", "?")])
 FIELD_END, ROW_END = 31, 30
@@ -56,7 +56,7 @@ def _field(
 @kernel
 def find_rows(data: np.ndarray, delimiter: int, quote: int, rows: np.ndarray) -> int:
     """Fill `rows`, and count them. An odd row starts with # or %, or has no letter or digit."""
-    at = n_rows = 0
+    at = n_rows = ZERO
     while at < data.size:
         row, lead, is_broken, width, end = rows[n_rows], _byte(data, at), False, 0, at
         while _SIGNS[_byte(data, end)] == _PUNCTUATION:
