@@ -8,7 +8,7 @@ import numpy as np
 
 from fastpqa._data.columns import narrowest
 from fastpqa._data.hierarchy import Hierarchy, Ties
-from fastpqa._data.neighbours import Chain, Drawn, Number
+from fastpqa._data.neighbours import Drawn, Number
 from fastpqa._data.pairs import Pairs, count_codes, count_pairs
 from fastpqa._data.sample import Sample
 from fastpqa._kernels.edges import tally_losses
@@ -79,12 +79,12 @@ def jackknife(sample: Sample, contiguity: float) -> Jackknife:
     if isinstance(neighbours, Ties) and _has_small_tables(neighbours, sample, n_owners):
         left = _left_of_ties(neighbours, columns, shape)
     elif not isinstance(neighbours, Hierarchy):
-        left = _what_is_left(neighbours.drawn, columns, shape)
+        left = _what_is_left(neighbours.drawn, [columns], shape)
     elif sample.size <= _LONG and n_pruned <= _MOST_PRUNED:
         return _by_pruning(sample, contiguity, owners, is_present)
     else:  # Pruning a random drawing gives a random drawing of the pruned tree.
-        chain, orders = Chain(sample.size), neighbours.drawings(most=16)
-        left = np.mean([_what_is_left(chain, [x[o] for x in columns], shape) for o in orders], 0)
+        drawings = [[x[order] for x in columns] for order in neighbours.drawings(most=16)]
+        left = _what_is_left(neighbours.drawn, drawings, shape) / len(drawings)
     *found, whole = _contiguities(sample, strata, owners, left)
     return Jackknife(contiguity, contiguity + (np.array(found) - whole), is_present)
 
@@ -122,10 +122,13 @@ def _contiguity(sample: Sample) -> float:
     return Estimate(joins, model.most_joins(), model.expected_joins()).score
 
 
-def _what_is_left(drawn: Drawn, columns: Sequence[np.ndarray], shape: tuple) -> np.ndarray:
+def _what_is_left(
+    drawn: Drawn, drawings: Sequence[Sequence[np.ndarray]], shape: tuple
+) -> np.ndarray:
     """The pairs without each replicate, and last with all, as `tally_losses` sorts them."""
-    lost = np.zeros(shape, np.int64)
-    tally_losses(drawn.edges, *columns, drawn.is_line, lost)
+    lost, edges = np.zeros(shape, np.int64), drawn.edges
+    for columns in drawings:
+        tally_losses(edges, *columns, drawn.is_line, lost)
     left = lost[-1] - lost
     left[-1] = lost[-1]
     return left
