@@ -145,13 +145,13 @@ def plot(table: pd.DataFrame) -> Figure:
     seconds = most.pivot(index="design", columns="method", values="seconds")
     ratios = (seconds["plain_numba"] / seconds["auto"]).sort_values()
     bars.barh(ratios.index, ratios, color="#0072B2", log=True)
-    bars.set(xlabel="times faster than plain_numba, all threads", xlim=(1, None))
+    bars.set(xlabel="times faster, on all threads", xlim=(1, None))
     figure.suptitle("Unless swept: a million items, 30 equal classes, 1,000 shuffles, one thread")
     return figure
 
 
 @click.command(help=__doc__)
-@click.option("--quick", is_flag=True, help="About two minutes, with lengths up to 1e7.")
+@click.option("--quick", is_flag=True, help="A few minutes, with lengths up to 1e7.")
 @click.option("--out", type=click.Path(path_type=Path), default="timings", show_default=True)
 def main(quick: bool, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
