@@ -46,11 +46,6 @@ class Edges(Drawn):
     def table(self, codes: np.ndarray, n_codes: int) -> np.ndarray:
         return kernels.tabulate_edges(self._edges, codes, np.zeros((n_codes, n_codes), np.int64))
 
-    def joins(self, codes: np.ndarray) -> float:
-        if codes.itemsize > 1:
-            return super().joins(codes)
-        return float(self.table(codes, 256).trace())
-
     def spread_by(self, grouping: Grouping) -> Spread:
         """The `spread` of each stratum, where no edge joins two."""
         degrees, sizes = grouping.sort(self.degrees).astype(float), grouping.sizes

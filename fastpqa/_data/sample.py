@@ -85,6 +85,11 @@ class Sample:
         return Grouping.of(strata.codes, strata.sizes) if strata else Grouping.whole(self.size)
 
     @cached_property
+    def touching(self) -> Pairs:
+        """How often each two classes touch, in one drawing."""
+        return self.neighbours.drawn.pairs(self.labels.codes, self.labels.sizes.size)
+
+    @cached_property
     def members(self) -> Pairs:
         """How many items each class has in each stratum. With no strata, there is one."""
         codes, sizes, _ = self.labels

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastpqa._kernels.intrinsics import CACHE_LINE, prefetch
 from fastpqa._kernels.jit import kernel
 from fastpqa._kernels.vectors import WIDTH, as_lanes, load, store
 
 # This many joins fit a byte.
 _RUN = 255
 WIDE = 4 * WIDTH
+_AHEAD = 12  # pairs, which is long enough for their windows to reach the cache
 
 
 class Contacts(NamedTuple):
@@ -35,6 +37,9 @@ def count_joins(buffer: np.ndarray, contacts: Contacts, out: np.ndarray) -> None
                 u, v = np.int64(pairs[i, 0]), np.int64(pairs[i, 1])
                 a = a + (load(buffer, u) == load(buffer, v))
                 if out.size == WIDE:
+                    coming = np.uint64(contacts.pairs[min(first + i + _AHEAD, end - 1), 1])
+                    for line in range(0, WIDE + 1, CACHE_LINE):
+                        prefetch(buffer, coming + np.uint64(line))
                     b = b + (load(buffer, u + WIDTH) == load(buffer, v + WIDTH))
                     c = c + (load(buffer, u + 2 * WIDTH) == load(buffer, v + 2 * WIDTH))
                     d = d + (load(buffer, u + 3 * WIDTH) == load(buffer, v + 3 * WIDTH))

@@ -107,8 +107,7 @@ def item_table(sample: Sample) -> pd.DataFrame:
 
 def _mixing(model: NullModel, options: Options) -> _Mixing:
     sample = model.sample
-    (codes, sizes, _), drawn = sample.labels, sample.neighbours.drawn
-    pairs = drawn.pairs(codes, sizes.size)
+    sizes, drawn, pairs = sample.labels.sizes, sample.neighbours.drawn, sample.touching
     degrees = np.add(*(np.bincount(side, pairs.counts, sizes.size) for side in pairs[:2]))
     pairs = pairs.take(pairs.left != pairs.right)
     if not drawn.is_line:

@@ -146,7 +146,11 @@ class Evaluation:
 
     @cached_property
     def _observed_joins(self) -> float:
-        return self.neighbours.joins(self.sample.labels.codes)
+        codes = self.sample.labels.codes
+        if isinstance(self.neighbours, Edges) and codes.itemsize == 1:
+            left, right, counts = self.sample.touching  # As quick, and `mixing()` needs them.
+            return float(counts[left == right].sum())
+        return self.neighbours.joins(codes)
 
     def _prepare(self, model: Shuffles) -> None:
         """Make the passes over a long sample side by side, since each has only one thread."""

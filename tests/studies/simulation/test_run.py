@@ -3,10 +3,11 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import fastpqa
 from fastpqa._kernels.piles import urn_length
-from fastpqa._kernels.planting import plant_by_piles
+from fastpqa._kernels.planting import plant_by_piles, plant_noise
 from fastpqa._studies.simulation import blocks, summary
 from fastpqa._studies.simulation.grid import Design, make_grid
 from fastpqa._studies.simulation.run import started
@@ -133,6 +134,15 @@ def test_blocks_as_piles_match_enumeration(sizes, ends, share, cell_cost):
     vectors = every_planting(sizes, ends, share)
     population = [(naive.rho(x), naive.joins(x), naive.rho(sorted(x))) for x in vectors]
     assert naive.chi_square_pvalue(out[:, 0], population) > 1e-4
+
+
+def test_more_blocks_than_tables_at_once_match_planting_by_items():
+    sizes, (by_items, by_piles) = np.geomspace(900, 1, 40).astype(int), np.empty((2, 2000, 1, 3))
+    ends, no_codes = np.array([sizes.sum()]), np.empty((0, 0), np.int32)
+    urn = np.empty(urn_length(40, 128), np.uint8)
+    plant_noise(sizes, ends, np.array([0.4]), no_codes, 0, urn[: ends[0]], True, 0, 0, by_items)
+    plant_by_piles(sizes, ends, 0.4, no_codes, 0, 128, 0.0, 2, urn, True, 1, 0, by_piles)
+    assert stats.ks_2samp(by_items, by_piles, method="asymp").pvalue.min() > 1e-3
 
 
 @pytest.mark.parametrize("n_items", [300, 3000, 10**5, 10**9])
