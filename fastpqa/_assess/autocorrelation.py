@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 
 from fastpqa._assess.ordering import Ordering, only_ordering
+from fastpqa._assess.rows import map_rows, with_qvalues
 from fastpqa._data.columns import Values, as_vector, named_columns
 from fastpqa._data.graph import GraphLike
 from fastpqa._data.items import encode_beside
 from fastpqa._data.names import Roll, as_index, match, names_of
 from fastpqa._null.options import Options, check_options
-from fastpqa._statistics.discoveries import past_the_floor, qvalues
 from fastpqa._statistics.moran import Design, Moran
 from fastpqa._support.messages import examples
-from fastpqa._support.seeding import RngLike, derive_seed
-from fastpqa._support.threads import count_workers, map_threads
+from fastpqa._support.seeding import RngLike
 
 
 def autocorrelation(
@@ -72,7 +71,8 @@ def correlate(
     groups = None if strata is None else encode_beside(roll, strata, "strata").take(layout.rows)
     whole = Design(layout.neighbours, groups)
 
-    def score(title: Hashable, options: Options) -> Moran:
+    def score(place: int, options: Options) -> Moran:
+        title = titles[place]
         column = columns[title]
         try:
             numbers = _as_numbers(column)
@@ -81,26 +81,12 @@ def correlate(
         rows = match(roll, Roll(f"the column {title!r}", numbers.size, names_of(column)))
         return whole.moran(numbers[rows][layout.rows], options)
 
-    def score_all(chosen: Sequence[int], options: Options) -> list[Moran]:
-        # Threads take whole columns if there are enough to go round, and else share each one.
-        is_many = len(chosen) >= 2 * count_workers(options.workers)
-        inner, workers = (options._replace(workers=1), options.workers) if is_many else (options, 1)
-        return map_threads(
-            lambda i: score(titles[i], inner), chosen, workers=workers, description="Columns"
-        )
-
-    def retest(chosen: np.ndarray, n_draws: int) -> np.ndarray:
-        fresh = options._replace(
-            n_resamples=n_draws, seed=derive_seed(options.seed, f"{n_draws} draws")
-        )
-        return np.array([[row.pvalue] for row in score_all(chosen.tolist(), fresh)])
+    def score_all(chosen: np.ndarray, options: Options) -> list[Moran]:
+        return map_rows(score, chosen, np.ones(chosen.size), options, "Columns")
 
     index = as_index(np.fromiter(titles, object, len(titles)), "column")
-    table = pd.DataFrame(score_all(range(len(titles)), options), index)
-    table["pvalue"] = past_the_floor(table[["pvalue"]].to_numpy(), options.n_resamples, retest)[
-        :, 0
-    ]
-    table.insert(table.columns.get_loc("pvalue") + 1, "qvalue", qvalues(table["pvalue"].to_numpy()))
+    table = pd.DataFrame(score_all(np.arange(len(titles)), options), index)
+    table = with_qvalues(table, ["pvalue"], options, score_all)
     table.attrs["seed"] = options.seed
     return table
 
