@@ -1,12 +1,13 @@
 """Any kind of graph -> one simple, undirected graph that remembers what was dropped."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+
+from fastpqa._support.lazy import cached_property
 
 # Of all pairs. A table of distances or correlations may have a few zeros.
 _NEARLY_ALL = 0.95

@@ -4,35 +4,22 @@ import gc
 import os
 import pickle
 import signal
-import sys
 import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from numba.core import caching, event, serialize
 from numba.core.compiler_lock import global_compiler_lock
 
-
-def _unlock_child() -> None:
-    global_compiler_lock.release()
-    # Before Python 3.12, a cached property that is calling a kernel holds a lock of its own.
-    modules = [x for name, x in list(sys.modules.items()) if name.startswith("fastpqa.")]
-    for kind in [x for module in modules for x in vars(module).values() if isinstance(x, type)]:
-        for member in vars(kind).values():
-            if isinstance(member, cached_property) and hasattr(member, "lock"):
-                member.lock = threading.RLock()
-
-
 # A child would inherit the lock of a thread that it does not have, so a fork waits its turn.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=global_compiler_lock.acquire,
         after_in_parent=global_compiler_lock.release,
-        after_in_child=_unlock_child,
+        after_in_child=global_compiler_lock.release,
     )
 
 

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 Value = TypeVar("Value")
 
 
-class cached_property(functools.cached_property[Value]):
-    """Before Python 3.12, the standard one holds a lock that all instances share."""
+class cached_property(functools.cached_property[Value]):  # noqa: TID251
+    """Before Python 3.12, the standard one holds a lock that all instances share.
+
+    Threads would wait for each other, and a forked child could inherit it while it is held.
+    """
 
     if not TYPE_CHECKING:
 

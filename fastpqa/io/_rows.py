@@ -5,12 +5,12 @@ import io
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fastpqa._support.lazy import cached_property
 from fastpqa._support.messages import counted
 from fastpqa.io import _kernels
 from fastpqa.io._request import MISSING

@@ -1,7 +1,6 @@
 """What `communities` and `select` return."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from fastpqa._data.tree import Tree
 from fastpqa._support.extras import require
+from fastpqa._support.lazy import cached_property
 from fastpqa._support.messages import check_choice, counted
 from fastpqa.networks._trees import nest
 

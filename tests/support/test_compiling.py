@@ -7,7 +7,6 @@ import signal
 import threading
 import time
 import weakref
-from functools import cached_property
 
 import click
 import numba
@@ -15,6 +14,7 @@ import pytest
 from numba.core import caching, event
 
 from fastpqa._kernels import jit
+from fastpqa._support.lazy import cached_property
 from fastpqa.cli import main
 
 
@@ -98,13 +98,12 @@ def test_the_command_knows_ctrl_c_in_numbas_wrapping(run, monkeypatch):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_fork_while_another_thread_compiles(new_kernel, monkeypatch):
+def test_a_fork_while_another_thread_compiles(new_kernel):
     double, is_compiling = new_kernel(), threading.Event()
 
     class Sample:
         size = cached_property(lambda self: (double(1), time.sleep(0.1)))
 
-    monkeypatch.setattr(jit, "Sample", Sample, raising=False)
     thread = threading.Thread(target=lambda: Sample().size)
     child = multiprocessing.get_context("fork").Process(target=lambda: double(Sample().size[0] / 3))
     with during_compilation(lambda: (is_compiling.set(), time.sleep(0.1))):
