@@ -12,7 +12,7 @@ from fastpqa._assess.summary import LEVEL
 from fastpqa.pl import _style
 from fastpqa.pl._text import shorten, text_height
 
-SCALE = "0 = chance, 1 = fully grouped"
+_SCALE = "0 = chance, 1 = fully grouped"
 
 
 def draw_bars(
@@ -22,7 +22,6 @@ def draw_bars(
     qvalues: np.ndarray,
     *,
     title: str,
-    xlabel: str = SCALE,
     colors: np.ndarray | str = _style.BLUE,
     remarks: Mapping[int, str] | None = None,
     details: Sequence[str] | None = None,
@@ -52,7 +51,7 @@ def draw_bars(
         )
         if details:
             _style.write(ax, details[row], 1, row, xytext=(3.7, 0), in_layout=True, **column)
-    xlabel += f"\nhollow: q > {LEVEL}" * bool(is_hollow.any())
+    xlabel = _SCALE + f"\nhollow: q > {LEVEL}" * bool(is_hollow.any())
     return rows.size * row_height + _style.entitle(ax, title, xlabel)
 
 

@@ -47,7 +47,7 @@ def fit_names(values: Iterable[object], width: float, n_lines: float = 2.2) -> l
     """Names on lines of about this many inches. What is cut is never what tells two apart."""
     letters = min(max(round(width / (_LETTER * em())), _FEWEST_LETTERS), _MOST_LETTERS)
     longest = int(n_lines * letters)
-    texts = [_spelled_out(value) for value in values]
+    texts = [printable(value) for value in values]
     names = [shorten(text, longest) for text in texts]
     twins = defaultdict(list)
     for index, name in enumerate(names):
@@ -63,7 +63,7 @@ def fit_names(values: Iterable[object], width: float, n_lines: float = 2.2) -> l
 
 def shorten(value: object, longest: int = 30) -> str:
     """One name on one line. The middle goes, since long names often differ at the end."""
-    text = _spelled_out(value)
+    text = printable(value)
     longest = _letters_in(text, longest)
     if len(text) <= longest:
         return text
@@ -93,10 +93,6 @@ def format_chance(value: float) -> str:
 
 def format_q(qvalue: float) -> str:
     return f"q = {format_chance(qvalue)}".replace("= <", "<")
-
-
-def _spelled_out(value: object) -> str:
-    return printable(value).encode(errors="backslashreplace").decode()
 
 
 def _count_shared(texts: Sequence[str]) -> int:
