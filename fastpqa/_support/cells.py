@@ -26,11 +26,18 @@ class Speller:
             cells = np.full(len(column), self.missing, object)
             cells[is_present] = self.cells(column[is_present])
             return cells.tolist()
-        if column.dtype.kind == "f":
-            return self.floats(column.to_numpy()) if len(column) else []
-        if column.dtype.kind in "iu":
-            return list(map(str, column.tolist()))
+        if column.dtype.kind in "fiu" and len(column):
+            return self._numbers(column.to_numpy())
         return [self.text(x) if type(x) is str else self.one(x) for x in native(column)]
+
+    def _numbers(self, values: np.ndarray) -> list[str]:
+        """Long tables repeat few numbers. They go by their bits, since -0.0 equals 0.0."""
+        import pandas as pd
+
+        codes, bits = pd.factorize(values.view(f"i{values.itemsize}"))
+        distinct = bits.view(values.dtype)
+        cells = self.floats(distinct) if values.dtype.kind == "f" else map(str, distinct.tolist())
+        return np.fromiter(cells, object, distinct.size)[codes].tolist()
 
     def rows(self, table: "pd.DataFrame", line: str) -> Iterator[str]:
         """`line % cells` for each row, many lines at a time."""
